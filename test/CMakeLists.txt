@@ -48,7 +48,7 @@ function(add_test_everywhere name target)
 endfunction()
 
 option(ANYLANE_UNITY "Compile each test program as one unit: faster from cold, slower after a change" ON)
-set(ANYLANE_SUITES "math;expression;axis;simd;algorithm;scan;sort;kernel;image;interop;runtime;slow;programs;standalone;sim"
+set(ANYLANE_SUITES "math;expression;axis;simd;algorithm;scan;sort;kernel;image;interop;runtime;slow;programs;standalone;sim;mpi;api;errors;examples"
     CACHE STRING "Which tests to build")
 set(ANYLANE_BASELINE_SUITES "" CACHE STRING "Which suites to compile for one instruction set only, to save time")
 set(ANYLANE_UNOPTIMISED_SUITES "" CACHE STRING "Which suites take longer to optimise than to run without")
@@ -141,8 +141,13 @@ if(TARGET example_blas)
     endblock()
 endif()
 
-if(standalone IN_LIST ANYLANE_SUITES)
-    add_subdirectory(standalone)
+foreach(folder standalone mpi api errors)
+    if(folder IN_LIST ANYLANE_SUITES AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+if(examples IN_LIST ANYLANE_SUITES AND EXISTS "${PROJECT_SOURCE_DIR}/example/CMakeLists.txt")
+    add_subdirectory(../example example)
 endif()
 
 if(ANYLANE_GPU STREQUAL "SIM" AND sim IN_LIST ANYLANE_SUITES)
