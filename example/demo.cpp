@@ -1,10 +1,12 @@
 // One SIMD kernel on every device: draws the Mandelbrot set, checks it, prints the speed and writes the picture.
+#include "support/arguments.hpp"
+#include "support/picture.hpp"
+
 #include <anylane/anylane.hpp>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <fstream>
 
 namespace al = anylane;
 
@@ -61,17 +63,8 @@ double best_milliseconds(int runs, const Work& work) {
     return best.count();
 }
 
-void write_picture(const char* path, const std::vector<int>& counts) {
-    std::ofstream file(path, std::ios::binary);
-    file << "P6\n" << side << ' ' << side << "\n255\n";
-    for (const int count : counts)
-        for (const int gain : {5, 9, 20}) file.put(static_cast<char>(count == limit ? 0 : std::min(255, gain * count)));
-    file.close();
-    if (!file) throw std::runtime_error(std::string("cannot write ") + path);
-    std::printf("\nWrote %s\n", path);
-}
-
 int main(int argc, char** argv) try {
+    const example::Arguments arguments{argc, argv, 1, "demo [picture = mandelbrot.ppm]"};
     for (const al::Device& device : al::devices()) std::printf("%s\n", device.info().to_string().c_str());
 
     std::vector<int> expected;
@@ -95,7 +88,8 @@ int main(int argc, char** argv) try {
                     plain / ours, equal);
         if (equal < 99.5) throw std::runtime_error("the picture from " + device.name() + " is wrong");
     }
-    write_picture(argc > 1 ? argv[1] : "mandelbrot.ppm", picture);
+    std::replace(picture.begin(), picture.end(), limit, 0);  // the set itself is black
+    example::write_picture(arguments.text(0, "mandelbrot.ppm"), picture, side, 0, 40);
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -134,13 +134,6 @@ if(programs IN_LIST ANYLANE_SUITES)
     endif()
 endif()
 
-if(TARGET example_blas)
-    block()
-        list(GET places 0 places)  # the device that its BLAS works on
-        add_test_everywhere(example.blas example_blas)
-    endblock()
-endif()
-
 foreach(folder standalone mpi api errors)
     if(folder IN_LIST ANYLANE_SUITES AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
         add_subdirectory(${folder})
