@@ -1,7 +1,12 @@
 // Packs and masks. They need no device.
 #pragma once
 
+// The headers that compiler errors point into come first, which keeps their "included from" lines few.
 #include <anylane/core.hpp>
+#include <anylane/simd/concepts.hpp>
+#include <anylane/simd/mask.hpp>
+#include <anylane/simd/operators.hpp>
+
 #include <anylane/simd/cast.hpp>
 #include <anylane/simd/compress.hpp>
 #include <anylane/simd/functions.hpp>

@@ -57,15 +57,24 @@ using Bound = BoundSlots<F, std::make_integer_sequence<int, sizeof...(Args)>, Ar
 template <class T>
 concept Shippable = std::is_trivially_copyable_v<T> || (ANYLANE_HAS_CUDA == 1 && ANYLANE_DEVICE_PASS == 0);
 
+// Whether the kernel and its arguments can travel. If not, says why.
+template <class F, class... Args>
+constexpr bool can_bind() {
+    constexpr bool is_functor = std::is_class_v<F>;
+    constexpr bool kernel_ships = !is_functor || Shippable<F>;
+    constexpr bool arguments_ship = ((AnyArray<Args> || Shippable<std::decay_t<Args>>) && ...);
+    static_assert(is_functor, "anylane: a kernel is a functor or a lambda; wrap the function in one");
+    static_assert(kernel_ships, "anylane: a kernel is copied to the device byte by byte, so it cannot hold an Array or "
+                                "another owner; pass the Array as an argument, or capture its view()");
+    static_assert(arguments_ship, "anylane: a kernel's arguments are arrays, or are copied byte by byte; upload a "
+                                  "container, or make an Array of an expression, first");
+    return is_functor && kernel_ships && arguments_ship;
+}
+
 template <class F, class... Args>
 ANYLANE_HOST auto bind([[maybe_unused]] const char* call, [[maybe_unused]] const Queue& queue, const F& kernel,
                        Args&... args) {
-    static_assert(std::is_class_v<F>, "anylane: a kernel is a functor or a lambda; wrap the function in one");
-    static_assert(!std::is_class_v<F> || Shippable<F>,
-                  "anylane: a kernel is copied to the device byte by byte, so it cannot hold an Array or "
-                  "another owner; pass the Array as an argument, or capture its view()");
-    static_assert(((AnyArray<Args> || Shippable<std::decay_t<Args>>) && ...),
-                  "anylane: a kernel's arguments are arrays, or are copied byte by byte; upload a container first");
+    [[maybe_unused]] constexpr bool checked = can_bind<F, Args...>();
     return Bound<F, decltype(detail::to_kernel(call, queue, args))...>{{detail::to_kernel(call, queue, args)}...,
                                                                        kernel};
 }

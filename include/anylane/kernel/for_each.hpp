@@ -1,6 +1,7 @@
 // Kernels over every element of a shape, one at a time or a pack at a time.
 #pragma once
 
+#include <anylane/kernel/rehearsal.hpp>
 #include <anylane/kernel/route.hpp>
 #include <anylane/kernel/walk.hpp>
 
@@ -113,13 +114,18 @@ inline namespace ANYLANE_UNIT {
 /// a `Point`. An `Array` among `args` arrives as a `View`.
 template <AnyShape S, class F, class... Args>
 void for_each(const Queue& queue, const S& shape, const F& kernel, Args&&... args) {
-    detail::loop<void>("for_each", queue, detail::to_shape(shape), kernel, args...);
+    if constexpr (detail::KernelCall<F, const detail::Position<detail::rank_of<S>>>::template is_valid<Args...>())
+        detail::after_rehearsal(
+            [&](auto) { detail::loop<void>("for_each", queue, detail::to_shape(shape), kernel, args...); });
 }
 
 /// Calls `kernel(at, args...)` for each run of lanes along the last axis, as many as suit T on the device.
 template <Element T, AnyShape S, class F, class... Args>
 void for_each_simd(const Queue& queue, const S& shape, const F& kernel, Args&&... args) {
-    detail::loop<T>("for_each_simd", queue, detail::to_shape(shape), kernel, args...);
+    using At = Lanes<T, detail::natural_width<T, isa::Native>, isa::Native, detail::rank_of<S>, false>;
+    if constexpr (detail::KernelCall<F, const At>::template is_valid<Args...>())
+        detail::after_rehearsal(
+            [&](auto) { detail::loop<T>("for_each_simd", queue, detail::to_shape(shape), kernel, args...); });
 }
 
 }  // namespace unit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <anylane/kernel/accelerator.hpp>
+#include <anylane/kernel/rehearsal.hpp>
 #include <anylane/kernel/route.hpp>
 #include <anylane/kernel/walk.hpp>
 
@@ -54,6 +55,11 @@ struct SharedLayout<F> {
         return *reinterpret_cast<Shared*>(base);
     }
 };
+
+template <class F, class Acc>
+struct BlockCall : KernelCall<F, const Acc> {};
+template <HasShared F, class Acc>
+struct BlockCall<F, Acc> : KernelCall<F, const Acc, typename F::Shared> {};
 
 // A kernel of the library's own that gains nothing from wider vectors says so, and is compiled once.
 template <class F>
@@ -158,7 +164,9 @@ inline namespace ANYLANE_UNIT {
 /// a type `Shared`. Blocks run in any order and must not wait for each other.
 template <int Rank, int FixedThreads, class F, class... Args>
 void launch(const Queue& queue, const Grid<Rank, FixedThreads>& grid, const F& kernel, Args&&... args) {
-    detail::launch_blocks("launch", queue, grid, kernel, args...);
+    using Acc = Accelerator<detail::CpuThread<isa::Native>, Rank, FixedThreads>;
+    if constexpr (detail::BlockCall<F, Acc>::template is_valid<Args...>())
+        detail::after_rehearsal([&](auto) { detail::launch_blocks("launch", queue, grid, kernel, args...); });
 }
 
 /// A good `threads` for this launch, given the kernel's registers and shared memory. It ignores the grid's own, and

@@ -44,6 +44,10 @@ inline constexpr struct Aligned {
 
 namespace detail {
 
+// The condition of a `static_assert` in an overload that only a mistake reaches.
+template <class T>
+inline constexpr bool mistaken = false;
+
 template <class P>
 concept IntegerSimd = AnySimd<P> && Integer<typename P::value_type>;
 

@@ -87,6 +87,14 @@ public:
         return lanes_[0] != 0;
     }
 
+    template <std::same_as<bool> Bool>
+        requires(N > 1)
+    ANYLANE_INLINE explicit operator Bool() const {
+        static_assert(detail::mistaken<Bool>, "anylane: a mask is not one bool; branch on any_of(mask) or "
+                                              "all_of(mask), or choose for each lane with select(mask, a, b)");
+        return false;
+    }
+
     /// Bit i is lane i; the bits past N are zero.
     ANYLANE_INLINE unsigned long long to_ullong() const {
         return detail::lane_bits<Isa, detail::padded<N>>(lanes_.data()) & detail::low_bits<N>;

@@ -10,6 +10,16 @@ template <class Other, class P>
 concept SameLanes =
     AnySimd<Other> && std::is_same_v<typename Other::value_type, typename P::value_type> && Other::size() == P::size();
 
+// Another kind of pack, or a variable of a type that P's lanes cannot hold. A constant is judged by its value instead.
+template <class Other, class P>
+concept ClashesWith =
+    AnySimd<P> && ((AnySimd<Other> && !SameLanes<std::remove_cvref_t<Other>, P>) ||
+                   (std::is_lvalue_reference_v<Other> && !std::is_const_v<std::remove_reference_t<Other>> &&
+                    MaybeLossy<std::remove_reference_t<Other>, typename P::value_type>));
+
+template <class A, class B>
+concept Clash = ClashesWith<A, std::remove_cvref_t<B>> || ClashesWith<B, std::remove_cvref_t<A>>;
+
 template <class Op, class P>
 ANYLANE_INLINE typename P::mask_type compare(const P& a, const P& b) {
     return {FromLanes{}, map<Op, SimdLike<Signed<sizeof(typename P::value_type)>, P>>(a, b)};
@@ -88,9 +98,25 @@ ANYLANE_PACK_OPERATOR(AnySimd, typename P::mask_type, >=, detail::compare<detail
 #undef ANYLANE_PACK_ARITHMETIC
 #undef ANYLANE_PACK_OPERATOR
 
-/// A shift's count is a pack of the same type, or any integer for all lanes. It is taken modulo the lane's bits.
-template <detail::IntegerSimd P, detail::ShiftCount<P> Count>
-ANYLANE_INLINE P operator<<(const P& a, const Count& count) {
+// The compiler's error quotes the advice. Unlike a `static_assert`, this leaves `requires` truthful, and no errors
+// follow.
+#define ANYLANE_REFUSE(symbol)                                                                                         \
+    template <class A, class B>                                                                                        \
+        requires detail::Clash<A, B>                                                                                   \
+    void operator symbol(A&&, B&&)                                                                                     \
+        requires(sizeof("anylane: a pack mixes with packs of its own type and width, and with scalars that fit its "   \
+                        "lanes; use convert<T>(pack) or splat(at, value), or cast the scalar") > 0)                    \
+    = delete;
+// clang-format off
+ANYLANE_REFUSE(+) ANYLANE_REFUSE(-) ANYLANE_REFUSE(*) ANYLANE_REFUSE(/) ANYLANE_REFUSE(%) ANYLANE_REFUSE(&)
+ANYLANE_REFUSE(|) ANYLANE_REFUSE(^) ANYLANE_REFUSE(+=) ANYLANE_REFUSE(-=) ANYLANE_REFUSE(*=) ANYLANE_REFUSE(/=)
+ANYLANE_REFUSE(==) ANYLANE_REFUSE(!=) ANYLANE_REFUSE(<) ANYLANE_REFUSE(<=) ANYLANE_REFUSE(>) ANYLANE_REFUSE(>=)
+// clang-format on
+#undef ANYLANE_REFUSE
+
+    /// A shift's count is a pack of the same type, or any integer for all lanes. It is taken modulo the lane's bits.
+    template <detail::IntegerSimd P, detail::ShiftCount<P> Count>
+    ANYLANE_INLINE P operator<<(const P& a, const Count& count) {
     using T = typename P::value_type;
     using U = std::make_unsigned_t<T>;
     return detail::same_bits<T>(

@@ -63,6 +63,14 @@ ANYLANE_INLINE void copy_first(T* to, const T* from, int count) {
     }
 }
 
+template <int Rank, class At>
+ANYLANE_INLINE Point<Rank> first_point([[maybe_unused]] const At& at) {
+    static_assert(At::rank == Rank,
+                  "anylane: `at` and the view differ in rank; launch over the view's shape, or use at.to(position)");
+    if constexpr (At::rank == Rank) return to_shape(at.index());
+    else return {};
+}
+
 // What a view of T loads at `At`: a pack, a pack for each part, or for bools a mask.
 template <class T, class At>
 using PackAt =
@@ -121,6 +129,15 @@ public:
     ANYLANE_INLINE T& operator[](const Point<Rank>& point) const {
         check_index(point, 0);
         return *address(point);
+    }
+
+    template <class Other>
+        requires(!std::is_convertible_v<const Other&, Point<Rank>>)
+    ANYLANE_INLINE T& operator[](const Other&) const {
+        static_assert(detail::mistaken<Other>,
+                      "anylane: index a view with a Point of its rank, as in v[{row, column}], or at rank 1 with an "
+                      "integer; for packs use v.load(at), v.store(at, pack) or gather");
+        return *data_;
     }
 
     /// The box of `shape` that starts at `origin`, which must lie inside this view.
@@ -188,6 +205,13 @@ public:
         values.store(writable(address_of(at, on)), on);
     }
 
+    template <AnyLanes At, class Values, class... Mask>
+        requires(!std::is_convertible_v<const Values&, detail::PackAt<value_type, At>>)
+    ANYLANE_INLINE void store(const At&, const Values&, const Mask&...) const {
+        static_assert(detail::mistaken<Values>,
+                      "anylane: store takes a pack of the view's own type, as wide as `at`; use convert<T>(pack)");
+    }
+
 private:
     ANYLANE_INLINE T* address(const Point<Rank>& point) const {
         detail::check_reachable(data_);
@@ -200,8 +224,7 @@ private:
     // `on` is a mask of the lanes that will be touched, or `true` for all that are live.
     template <class At, class Mask>
     ANYLANE_INLINE T* address_of(const At& at, [[maybe_unused]] const Mask& on) const {
-        static_assert(At::rank == Rank, "anylane: `at` and the view differ in rank; use at.to(position)");
-        const Point<Rank> first = detail::to_shape(at.index());
+        const Point<Rank> first = detail::first_point<Rank>(at);
 #if ANYLANE_HAS_CHECKS
         if constexpr (AnySimdMask<Mask>) {
             for (int lane = 0; lane < At::size(); ++lane)
@@ -215,8 +238,8 @@ private:
     }
 
     ANYLANE_INLINE static value_type* writable(T* pointer) {
-        static_assert(!std::is_const_v<T>,
-                      "anylane: this view is read-only; take View<T>, not View<const T>, to store");
+        constexpr bool is_writable = !std::is_const_v<T>;
+        static_assert(is_writable, "anylane: this view is read-only; take View<T>, not View<const T>, to store");
         return const_cast<value_type*>(pointer);
     }
 
