@@ -6,9 +6,8 @@
 #include <anylane/array/make.hpp>
 #include <anylane/array/matmul.hpp>
 #include <anylane/array/print.hpp>
-#include <anylane/array/reductions.hpp>
+#include <anylane/array/reductions_into.hpp>
 #include <anylane/array/slice.hpp>
-#include <anylane/array/statistics.hpp>
 #include <anylane/array/transfer.hpp>
 #include <anylane/core/version.hpp>
 #include <anylane/runtime.hpp>

@@ -38,6 +38,52 @@ TEST_CASE("a copy of an array is deep, and a move is not") {
     array_test::survivor = original;
 }
 
+TEST_CASE("an array that is assigned to keeps its queue, its kind of memory and, at one shape, its address") {
+    const al::Queue queue = test::queue(al::async);
+    for (const al::Device& device : al::devices()) {
+        const al::Queue other{device, al::async};
+        const auto three = al::upload(other, {1, 2, 3});
+        const auto two = al::upload(other, {4, 5});
+        al::Array<int> target{queue, 3, al::pinned};
+        const int* const memory = target.data();
+        target = three;
+        CHECK(target.data() == memory);
+        CHECK(al::download(target) == std::vector{1, 2, 3});
+        target = two;
+        CHECK(al::download(target) == std::vector{4, 5});
+        const al::Array<int> nothing;
+        target = nothing;
+        CHECK(target.size() == 0);
+        CHECK(target.queue() == queue);
+        CHECK(target.memory() == al::pinned);
+
+        target = al::upload(other, {6});
+        CHECK(target.queue() == other);
+        CHECK(target.memory() == al::Memory::device);
+    }
+}
+
+TEST_CASE("a graph sees what is later assigned to its array") {
+    const al::Queue queue = test::queue();
+    auto in = al::upload(queue, {1, 2});
+    al::Array<int> out{queue, 2};
+    al::Graph graph{queue.device()};
+    graph.add([&](al::Queue& node) { al::copy(node, in, out); });
+    const auto next = al::upload(queue, {3, 4});
+    in = next;
+    graph.run(queue);
+    CHECK(al::download(out) == std::vector{3, 4});
+}
+
+TEST_CASE("upload takes braces for its shape and its values") {
+    const al::Queue queue = test::queue();
+    const std::vector values{1, 2, 3, 4, 5, 6};
+    CHECK(al::upload(queue, values, {values.size() / 3, 3}).shape() == al::Shape<2>{2, 3});
+    CHECK(al::download(al::upload(queue, {1, 2, 3, 4, 5, 6}, {3, 2})) == values);
+    CHECK(al::upload(queue, {1, 2}, al::Shape<2>{2, 1}).shape() == al::Shape<2>{2, 1});
+    test::check_error([&] { al::upload(queue, {1, 2, 3}, {2, 2}); }, {"3 elements", "(2,2)"});
+}
+
 TEST_CASE("an empty array takes no memory, and fills and copies to nothing") {
     const al::Queue queue = test::queue();
     const auto check = [&]<int Rank>(const al::Shape<Rank>& shape) {

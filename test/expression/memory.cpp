@@ -3,7 +3,9 @@
 
 #include <anylane/array.hpp>
 
+#include <chrono>
 #include <numeric>
+#include <thread>
 
 namespace expression_memory_tests {
 
@@ -73,6 +75,55 @@ TEST_CASE("adding fresh arrays a thousand times takes the memory of a few") {
     for (int round = 0; round < 1000; ++round) sum += al::full(queue, size, 2);
     CHECK(reserved() - before <= 3 * size * 4);
     CHECK(al::download(sum) == Ints(size, 2000));
+}
+
+// `statement(target, source)` leaves {7,7} in `target`, though another queue is yet to write those to `source`, and is
+// then told to overwrite them.
+template <class Statement>
+void check_order(const Statement& statement) {
+    for (const bool holds_source : {true, false}) {
+        const al::Queue own = test::queue(al::async);
+        const al::Queue other = test::queue(al::async);
+        auto target = al::upload(own, {0, 0});
+        auto source = al::upload(other, {1, 1});
+        (holds_source ? other : own).host([] { std::this_thread::sleep_for(std::chrono::milliseconds(10)); });
+        al::fill(other, source, 7);
+        statement(target, source);
+        al::fill(other, source, 9);
+        if (!holds_source) other.wait();
+        CHECK(al::download(target) == Ints{7, 7});
+    }
+}
+
+TEST_CASE("a statement keeps its place in the work of all of its arrays' queues") {
+    using Array = al::Array<int>;
+    check_order([](Array& target, const Array& source) { target = source; });
+    check_order([](Array& target, const Array& source) { target += source; });
+    check_order([](Array& target, const Array& source) { target = Array(target + source); });
+    check_order(
+        [](Array& target, const Array& source) { target = al::concatenate(target.slice(al::Slice{0, 0}), source); });
+}
+
+TEST_CASE("an array is made of one with other elements") {
+    const al::Queue queue = test::queue();
+    const al::Array<float> reals = al::upload(queue, {1, -2});
+    CHECK(reals.queue() == queue);
+    CHECK(al::download(reals) == std::vector{1.f, -2.f});
+}
+
+TEST_CASE("a shape may be written in braces, with integers of any types") {
+    const al::Queue queue = test::queue();
+    const std::size_t rows = 2;
+    const al::Shape<2> shape{2, 3};
+    const auto counts = al::upload(queue, {1, 2, 3, 4, 5, 6});
+    CHECK(al::zeros(queue, {rows, 3}).shape() == shape);
+    CHECK(al::download(al::full(queue, {rows}, 4)) == Ints{4, 4});
+    CHECK(al::reshape(counts, {rows, -1}).shape() == shape);
+    CHECK(al::tile(counts, {rows, 1}).shape() == al::Shape<2>{2, 6});
+    const auto same = [](const auto& a, const auto& b) { return al::download(a) == al::download(b); };
+    CHECK(same(al::random_uniform(queue, {rows, 3}, 1), al::random_uniform(queue, shape, 1)));
+    CHECK(same(al::random_uniform(queue, {rows, 3}, 1, 2, 5), al::random_uniform(queue, shape, 1, 2, 5)));
+    CHECK(same(al::random_normal(queue, {rows, 3}, 1, 2, 5), al::random_normal(queue, shape, 1, 2, 5)));
 }
 
 TEST_CASE("assignments are recorded in a graph, and index arrays are refused there") {

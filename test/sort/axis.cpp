@@ -4,6 +4,7 @@
 #include <anylane/array/operators.hpp>
 #include <anylane/array/rearrange.hpp>
 #include <anylane/array/slice.hpp>
+#include <anylane/runtime/graph.hpp>
 #include <anylane/runtime/trace.hpp>
 
 #include <sstream>
@@ -141,6 +142,25 @@ TEST_CASE("sort along an axis: does not wait, and takes no launch per line") {
     enqueued = true;
     enqueued.notify_one();
     CHECK(al::download(order)[499] == 2);
+}
+
+TEST_CASE("a sort along an axis writes to existing arrays, also in a graph") {
+    const al::Queue queue = test::queue();
+    auto x = al::upload(queue, {3.f, 1.f, 2.f, 4.f, 6.f, 5.f}, {2, 3});
+    al::Array<float, 2> values{queue, x.shape()};
+    al::Array<Index, 2> indices{queue, x.shape()};
+    al::Graph graph{queue.device()};
+    graph.add([&](al::Queue& node) {
+        al::sort_index(node, x, values, indices, 1, al::descending);
+        al::sort(node, x.view(), x, -1);
+    });
+    graph.run(queue);
+    CHECK(al::download(indices) == std::vector<Index>{0, 2, 1, 1, 2, 0});
+    CHECK(al::download(x) == std::vector{1.f, 2.f, 3.f, 4.f, 5.f, 6.f});
+
+    al::Array<Index, 2> wrong{queue, {3, 2}};
+    test::check_error([&] { al::sort_index(queue, x, values, wrong, 1); }, {"sort_index", "(2,3)", "(3,2)"});
+    CHECK(al::download(values) == std::vector{3.f, 2.f, 1.f, 6.f, 5.f, 4.f});
 }
 
 }  // namespace sort_axis_test

@@ -20,4 +20,4 @@ extern "C" double LIBRARY(const char* device) {  // NOLINT(readability-identifie
 }
 
 // The same in both libraries, if they share their devices.
-extern "C" const void* ANYLANE_JOIN(LIBRARY, _device)() { return &al::device("serial").info(); }
+extern "C" const void* ANYLANE_JOIN(LIBRARY, _device)() { return &al::device("serial").name(); }

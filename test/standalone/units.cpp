@@ -11,10 +11,17 @@ namespace al = anylane;
 
 // In plain_unit.cpp.
 std::string plain_default_device();
+std::string plain_instruction_set();
 void plain_fill(const al::Queue& queue, al::Array<int>& array, int value);
 std::vector<int> plain_download(const al::Array<int>& array);
 
 int main() {
+    // Each unit is told its own set, whichever listed the device first.
+    CHECK(plain_instruction_set() == al::isa::Native::name);
+    const char* used = nullptr;
+    al::for_each_simd<float>(al::Queue{al::device("serial")}, 1, [&]<class At>(At) { used = At::isa_type::name; });
+    CHECK(al::device("serial").info().instruction_set == used);
+
     CHECK(al::default_device().name() == "openmp");
     CHECK(plain_default_device() == "serial");
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <anylane/array/indexable.hpp>
+#include <anylane/array/ordering.hpp>
 #include <anylane/runtime/copy.hpp>
 
 namespace anylane {
@@ -15,7 +16,7 @@ class Array : public detail::lazy::Indexable<Array<T, Rank>> {
 
 public:
     using value_type = T;
-    using owns_allocation = std::true_type;
+    using anylane_owns_memory = std::true_type;
     static constexpr int rank = Rank;
 
     /// Empty, and with no queue, like an array that was moved from.
@@ -43,8 +44,16 @@ public:
         assign_array(*this, values);
     }
 
+    /// Converts the elements of another array as `cast` does, on its queue.
+    template <class U>
+        requires(!std::is_same_v<U, T>)
+    ANYLANE_HOST Array(const Array<U, Rank>& values) {
+        assign_array(*this, values);
+    }
+
     /// Values of this rank replace the array's, and it takes their shape; where that is its own, they are written in
-    /// place. A scalar or values of a lower rank are broadcast.
+    /// place. A scalar or values of a lower rank are broadcast. An array that has a queue keeps it, and its kind of
+    /// memory.
     template <class Values>
         requires(!std::is_same_v<Values, Array>)
     ANYLANE_HOST Array& operator=(const Values& values) {
@@ -52,11 +61,27 @@ public:
         return *this;
     }
 
+    /// The same, and `other` may be on any device.
     ANYLANE_HOST Array& operator=(const Array& other) {
-        if (this != &other) *this = Array(other);
+        if (this == &other) return *this;
+        if (!state_) {
+            *this = Array(other);
+            return *this;
+        }
+        const detail::OrderedQueue<1> own(queue(), [&](const auto& visit) {
+            if (other.state_) visit(other.state_);
+        });
+        if (shape_ == other.shape_) {
+            anylane::copy(own, other, *this);
+        } else {
+            Array resized(own, other.shape_, memory());
+            anylane::copy(own, other, resized);
+            *this = std::move(resized);
+        }
         return *this;
     }
 
+    /// Takes the memory of `other`, and its queue.
     ANYLANE_HOST Array& operator=(Array&& other) noexcept {
         if (this == &other) return *this;
         state_ = std::move(other.state_);

@@ -35,19 +35,19 @@ void assign_to(const char* call, const Queue& queue, const Expression<Node, Rank
         if (!detail::cover(covered, values) || covered != own)
             fail(call, " on ", queue.device().name(), ": values of the shape ", values.shape(),
                  " do not broadcast to the shape ", shape);
-        detail::home_of(call, target, values);
     }
     const auto from = lazy::node_as<T>(call, values, shape);
     const Node& to = Inside::node(target);
-    const Index size = detail::begin_launch(call, queue, shape);
     detail::use_operand(call, queue, target);
     detail::use_operand(call, queue, values);
-    if (size == 0) return;
+    const Index size = target.size();
 
     bool repeats = false;
-    if constexpr (owners_of<Node> > 1) repeats = Repeats<Node>::exist(call, queue, to.locator);
-    if (!repeats && !lazy::overwrites_unread(to, from, shape)) return lazy::evaluate(call, queue, shape, to, from);
+    if constexpr (owners_of<Node> > 1) repeats = size > 0 && Repeats<Node>::exist(call, queue, to.locator);
+    if (size == 0 || (!repeats && !lazy::overwrites_unread(to, from, shape)))
+        return lazy::evaluate(call, queue, shape, to, from);
     if constexpr (ArrayLike<Values> || owners_of<Node> > 1) {
+        detail::begin_launch(call, queue, shape);  // so that its errors come before those of the scratch
         detail::checked_size(call, queue.device().name(), shape, sizeof(T));
         const Scratch<T> scratch(queue, size);
         const Leaf<T, Ramp<Rank>> buffer{scratch.view().data(), {0, dense_pitches(shape)}};
@@ -73,9 +73,10 @@ template <class To, class Values>
 void assign_selected(To& to, const Values& values, const char* call = "operator=") {
     static_assert(Writable<To>, "anylane: this cannot be assigned to, since it is const, computed or tiled");
     if constexpr (Writable<To>) {
-        const Allocation* const home = detail::home_of(call, to);
-        lazy::assign_to(call, home != nullptr ? home->queue() : detail::queue_of(call, to, values),
-                        detail::as_expression(to), values);
+        const auto& target = detail::as_expression(to);
+        const Queue& home = detail::home_queue(call, target, values);
+        const Owner& own = Inside::owners(target)[0];
+        lazy::assign_to(call, detail::in_order(own ? own->queue() : home, target, values), target, values);
     }
 }
 
@@ -83,10 +84,11 @@ template <class T, int Rank, class Values>
 void assign_array(Array<T, Rank>& to, const Values& values) {
     const char* const call = "operator=";
     if constexpr (operand_rank<Values> == Rank) {
-        const bool has_queue = Access::state(to) != nullptr;
-        if (!has_queue || to.shape() != values.shape()) {
-            detail::home_of(call, to, values);
-            to = lazy::evaluated<T>(call, has_queue ? to.queue() : detail::queue_of(call, values), values, to.memory());
+        const Owner& own = Access::state(to);
+        if (!own || to.shape() != values.shape()) {
+            const Queue& home = detail::home_queue(call, to, values);
+            const auto queue = detail::in_order(own ? own->queue() : home, values);
+            to = lazy::evaluated<T>(call, queue, values, to.memory());
             return;
         }
     }
@@ -98,14 +100,28 @@ void assign_array(Array<T, Rank>& to, const Values& values) {
 
 inline namespace ANYLANE_UNIT {
 
-// The values of `x` in contiguous memory: its own if that is so already, or else a copy on `queue` or on its own.
+// The values of `x` in contiguous memory: its own if that is so already, or else a copy on `queue`.
 template <ArrayLike X>
-Subarray<const ElementOf<X>, X::rank> dense(const char* call, const X& x, const Queue* queue = nullptr) {
+Subarray<const ElementOf<X>, X::rank> dense(const char* call, const Queue& queue, const X& x) {
     const auto node = detail::node_of(x);
     if constexpr (lazy::is_strided<std::remove_const_t<decltype(node)>>)
         if (node.locator.is_dense(x.shape())) return lazy::Inside::make(node, x.shape(), lazy::owner_in(x));
-    const auto copy = lazy::evaluated<ElementOf<X>>(call, queue != nullptr ? *queue : detail::queue_of(call, x), x);
+    const auto copy = lazy::evaluated<ElementOf<X>>(call, queue, x);
     return detail::as_expression(copy);
+}
+
+// Writes a call's result to the output that it was given.
+template <class Out, class T, int Rank>
+void deliver(const char* call, const Queue& queue, Out& out, const Array<T, Rank>& result) {
+    constexpr bool suits = Writable<Out> && Out::rank == Rank;
+    static_assert(suits, "anylane: the output comes after the input, is not const, and has the rank that the form with "
+                         "no queue returns");
+    if constexpr (suits) {
+        if (out.shape() != result.shape())
+            fail(call, " on ", queue.device().name(), ": the output has the shape ", out.shape(), ", and the result ",
+                 result.shape());
+        lazy::assign_to(call, queue, detail::as_expression(out), result);
+    }
 }
 
 }  // namespace unit
@@ -124,7 +140,7 @@ void assign(const Queue& queue, To&& to, const Values& values) {
 template <class Node, int Rank>
 auto download(const Queue& queue, const Expression<Node, Rank>& values) {
     detail::check_may_wait("download");
-    return detail::downloaded(queue, detail::dense("download", values, &queue));
+    return detail::downloaded(queue, detail::dense("download", queue, values));
 }
 
 /// The same on its own queue.

@@ -7,14 +7,12 @@
 #include <anylane/array/folding.hpp>
 
 namespace anylane {
+namespace detail::along {
 inline namespace ANYLANE_UNIT {
 
-/// An array of rank 1 whose element i is the `sum` of the first i + 1 elements in row-major order. It does not wait.
-template <detail::NumericArray X>
-auto cumulative_sum(const X& x) {
-    using Sum = detail::along::SumOf<ElementOf<X>>;
-    const char* const call = "cumulative_sum";
-    const Queue queue = detail::queue_of(call, x);
+template <class X>
+auto running_sums(const char* call, const Queue& queue, const X& x) {
+    using Sum = SumOf<ElementOf<X>>;
     Array<Sum> sums(queue, x.size());
     const auto scan = [&](const auto& values) {
         detail::scan_range<Sum>(call, queue, values, sums, nullptr, plus{}, false);
@@ -23,28 +21,48 @@ auto cumulative_sum(const X& x) {
         scan(detail::to_lazy(call, queue, anylane::cast<Sum>(x)));
     } else {
         View<Sum, X::rank> in_shape(sums.data(), x.shape());
-        detail::lazy::assign_to(call, queue, detail::as_expression(in_shape), x);
+        lazy::assign_to(call, queue, detail::as_expression(in_shape), x);
         scan(sums);
     }
     return sums;
 }
 
-/// The same along one axis, in the shape of `x`.
-template <detail::NumericArray X>
-auto cumulative_sum(const X& x, Axis axis) {
-    using Sum = detail::along::SumOf<ElementOf<X>>;
-    const char* const call = "cumulative_sum";
-    [[maybe_unused]] const auto lines = detail::along::lines_of(x.shape(), detail::checked_axis(call, axis, x.shape()));
+template <class X>
+auto running_sums(const char* call, const Queue& queue, const X& x, Axis axis) {
+    using Sum = SumOf<ElementOf<X>>;
+    [[maybe_unused]] const auto lines = along::lines_of(x.shape(), detail::checked_axis(call, axis, x.shape()));
     if constexpr (X::rank == 1) {
-        return anylane::cumulative_sum(x);
+        return along::running_sums(call, queue, x);
     } else {
-        const Queue queue = detail::queue_of(call, x);
         const auto range = detail::to_lazy_row(call, queue, anylane::cast<Sum>(x));
         Array<Sum, X::rank> sums(queue, x.shape());
         const View<Sum> out(detail::to_kernel(call, queue, sums).data(), sums.size());
-        if (sums.size() > 0) detail::along::sum_lines(call, queue, range, lines, out);
+        if (sums.size() > 0) along::sum_lines(call, queue, range, lines, out);
         return sums;
     }
+}
+
+}  // namespace unit
+}  // namespace detail::along
+
+inline namespace ANYLANE_UNIT {
+
+/// An array of rank 1 whose element i is the `sum` of the first i + 1 elements in row-major order. It does not wait.
+template <detail::NumericArray X>
+auto cumulative_sum(const X& x) {
+    return detail::along::running_sums("cumulative_sum", detail::queue_of("cumulative_sum", x), x);
+}
+
+/// The same along one axis, in the shape of `x`.
+template <detail::NumericArray X>
+auto cumulative_sum(const X& x, Axis axis) {
+    return detail::along::running_sums("cumulative_sum", detail::queue_of("cumulative_sum", x), x, axis);
+}
+
+/// The same on `queue`, converted into `out`. That has the shape of `x`, and may overlap it. Either may be a `View`.
+template <detail::NumericArray X, ArrayLike Out>
+void cumulative_sum(const Queue& queue, const X& x, Out&& out, Axis axis) {
+    detail::deliver("cumulative_sum", queue, out, detail::along::running_sums("cumulative_sum", queue, x, axis));
 }
 
 }  // namespace unit

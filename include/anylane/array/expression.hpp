@@ -69,7 +69,7 @@ template <class Node, int Rank>
 class Expression : public detail::lazy::Indexable<Expression<Node, Rank>> {
 public:
     using value_type = typename Node::value_type;
-    using owns_allocation = std::true_type;
+    using anylane_owns_memory = std::true_type;
     static constexpr int rank = Rank;
 
     // A move copies too, so that none is left with memory that it does not keep alive.

@@ -9,17 +9,36 @@ namespace anylane {
 
 /// In place of a reduction's axis: the result keeps that axis, with the extent 1, so that it broadcasts against the
 /// operand, as in `x - mean(x, KeptAxis{1})`.
-struct KeptAxis {
-    ANYLANE_HOST constexpr explicit KeptAxis(Axis kept) : axis(kept) {}
+class KeptAxis {
+public:
+    ANYLANE_HOST constexpr explicit KeptAxis(Axis axis) : state_(axis) {}
 
-    Axis axis;
+private:
+    friend detail::Access;
+
+    Axis state_;
 };
 
 namespace detail {
+namespace along {
+
+// How a form that names its queue passes that on to the form that does not.
+template <class A>
+struct AxisOn {
+    const Queue& queue;
+    A axis;
+};
+
+template <class A>
+inline constexpr bool names_queue = false;
+template <class A>
+inline constexpr bool names_queue<AxisOn<A>> = true;
+
+}  // namespace along
 
 // An axis that cannot be taken for a scalar operand.
 template <class A>
-concept NamedAxis = std::is_same_v<A, Axis> || std::is_same_v<A, KeptAxis>;
+concept NamedAxis = std::is_same_v<A, Axis> || std::is_same_v<A, KeptAxis> || along::names_queue<A>;
 
 template <class A>
 concept AxisLike = NamedAxis<A> || Integer<A>;
@@ -87,15 +106,22 @@ ANYLANE_HOST auto memory_of([[maybe_unused]] const lazy::Range<Node, Rank>& rang
 
 template <AxisLike A, int Rank>
 ANYLANE_HOST int number_of(const char* call, A axis, const Shape<Rank>& shape) {
-    if constexpr (std::is_same_v<A, KeptAxis>) return detail::checked_axis(call, axis.axis, shape);
+    if constexpr (names_queue<A>) return along::number_of(call, axis.axis, shape);
+    else if constexpr (std::is_same_v<A, KeptAxis>) return detail::checked_axis(call, Access::state(axis), shape);
     else return detail::checked_axis(call, axis, shape);
 }
 
 template <AxisLike A, int Rank>
 ANYLANE_HOST auto reduced_shape(Shape<Rank> shape, int axis) {
     shape[axis] = 1;
-    if constexpr (std::is_same_v<A, KeptAxis> || Rank == 1) return shape;
+    if constexpr (std::is_same_v<A, KeptAxis> || std::is_same_v<A, AxisOn<KeptAxis>> || Rank == 1) return shape;
     else return Shape<Rank - 1>::generate([&](int k) ANYLANE_INLINE_LAMBDA { return shape[k < axis ? k : k + 1]; });
+}
+
+template <class X, AxisLike A>
+ANYLANE_HOST auto queue_along([[maybe_unused]] const char* call, [[maybe_unused]] const X& x, [[maybe_unused]] A axis) {
+    if constexpr (names_queue<A>) return axis.queue;
+    else return detail::queue_of(call, x);
 }
 
 // In place of the result of no elements.
@@ -106,7 +132,7 @@ inline namespace ANYLANE_UNIT {
 // `if_empty` is the result of no elements.
 template <class Fold, class Empty, class X>
 typename Fold::result_type fold(const char* call, const Fold& how, [[maybe_unused]] const Empty& if_empty, const X& x) {
-    const Queue queue = detail::queue_of(call, x);
+    const auto queue = detail::queue_of(call, x);
     if (x.size() > 0) {
         auto range = detail::to_lazy_row(call, queue, x);
         for (int axis = 0; axis + 1 < X::rank; ++axis)
@@ -123,7 +149,7 @@ template <class Fold, class Empty, class X, AxisLike A>
 auto fold(const char* call, const Fold& how, [[maybe_unused]] const Empty& if_empty, const X& x, A along_axis) {
     using Result = typename Fold::result_type;
     int axis = along::number_of(call, along_axis, x.shape());
-    const Queue queue = detail::queue_of(call, x);
+    const auto queue = along::queue_along(call, x, along_axis);
     check_can_launch(call, queue.device());
     const bool is_empty = x.shape()[axis] == 0;
     if (is_empty && std::is_same_v<Empty, NoResult>)

@@ -134,9 +134,20 @@ auto full(const Queue& queue, const S& shape, const Value& value) {
     return result;
 }
 
+template <class T = void, int Rank, Element Value>
+auto full(const Queue& queue, const detail::Braced<Rank>& shape, const Value& value) {
+    return anylane::full<T>(queue, detail::from_braces(shape), value);
+}
+
+/// An array with `T{}` in every element.
 template <Element T = float, AnyShape S>
 Array<T, detail::rank_of<S>> zeros(const Queue& queue, const S& shape) {
     return anylane::full(queue, shape, T{});
+}
+
+template <Element T = float, int Rank>
+Array<T, Rank> zeros(const Queue& queue, const detail::Braced<Rank>& shape) {
+    return anylane::zeros<T>(queue, detail::from_braces(shape));
 }
 
 /// A matrix with ones on its diagonal and zeros elsewhere.
@@ -209,10 +220,21 @@ Array<T, detail::rank_of<S>> random_uniform(const Queue& queue, const S& shape, 
                               detail::UniformDraws<T>{Philox{seed}, low, high});
 }
 
+template <detail::Number T = float, int Rank>
+Array<T, Rank> random_uniform(const Queue& queue, const detail::Braced<Rank>& shape, std::uint64_t seed,
+                              std::type_identity_t<T> low, std::type_identity_t<T> high) {
+    return anylane::random_uniform<T>(queue, detail::from_braces(shape), seed, low, high);
+}
+
 /// The same in [0, 1).
 template <detail::Real T = float, AnyShape S>
 Array<T, detail::rank_of<S>> random_uniform(const Queue& queue, const S& shape, std::uint64_t seed) {
     return anylane::random_uniform<T>(queue, shape, seed, 0, 1);
+}
+
+template <detail::Real T = float, int Rank>
+Array<T, Rank> random_uniform(const Queue& queue, const detail::Braced<Rank>& shape, std::uint64_t seed) {
+    return anylane::random_uniform<T>(queue, detail::from_braces(shape), seed);
 }
 
 /// Normally distributed, and as reproducible.
@@ -222,6 +244,12 @@ Array<T, detail::rank_of<S>> random_normal(const Queue& queue, const S& shape, s
     if (!(deviation >= 0)) detail::fail("random_normal: the deviation ", deviation, " must not be negative");
     return detail::made_by<T>("random_normal", queue, detail::to_shape(shape),
                               detail::NormalDraws<T>{Philox{seed}, mean, deviation});
+}
+
+template <detail::Real T = float, int Rank>
+Array<T, Rank> random_normal(const Queue& queue, const detail::Braced<Rank>& shape, std::uint64_t seed,
+                             std::type_identity_t<T> mean = 0, std::type_identity_t<T> deviation = 1) {
+    return anylane::random_normal<T>(queue, detail::from_braces(shape), seed, mean, deviation);
 }
 
 }  // namespace unit

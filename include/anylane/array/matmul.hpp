@@ -126,7 +126,7 @@ template <ArrayLike A, ArrayLike B>
 [[nodiscard]] auto matmul(const A& a, const B& b) {
     if constexpr (detail::can_matmul<A, B>()) {
         using T = detail::Promoted<ElementOf<A>, ElementOf<B>>;
-        const Queue queue = detail::queue_of("matmul", a, b);
+        const auto queue = detail::queue_of("matmul", a, b);
         auto sums = detail::summed_product<detail::MatmulSum<T>>("matmul", queue, a, b);
         if constexpr (std::is_same_v<T, detail::MatmulSum<T>>) return sums;
         else return detail::lazy::evaluated<T>("matmul", queue, sums);

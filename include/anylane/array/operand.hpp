@@ -14,11 +14,15 @@ template <ArrayLike X>
 using ElementOf = typename std::remove_cvref_t<X>::value_type;
 
 /// An axis by its number. A negative one counts from the last.
-struct Axis {
+class Axis {
+public:
     template <detail::Integer I>
-    ANYLANE_HOST constexpr Axis(I axis) : number(static_cast<Index>(axis)) {}
+    ANYLANE_HOST constexpr Axis(I axis) : state_(static_cast<Index>(axis)) {}
 
-    Index number;
+private:
+    friend detail::Access;
+
+    Index state_;
 };
 
 namespace detail {
@@ -36,9 +40,10 @@ inline constexpr int operand_rank<X> = std::remove_cvref_t<X>::rank;
 
 template <int Rank>
 ANYLANE_HOST int checked_axis(const char* call, Axis axis, const Shape<Rank>& shape) {
-    if (axis.number < -Rank || axis.number >= Rank)
-        fail(call, ": the shape ", shape, " has no axis ", axis.number, "; give one from ", -Rank, " to ", Rank - 1);
-    return static_cast<int>(axis.number < 0 ? axis.number + Rank : axis.number);
+    const Index number = Access::state(axis);
+    if (number < -Rank || number >= Rank)
+        fail(call, ": the shape ", shape, " has no axis ", number, "; give one from ", -Rank, " to ", Rank - 1);
+    return static_cast<int>(number < 0 ? number + Rank : number);
 }
 
 // Writable if `x` is. An expression is passed on as it is.
@@ -92,13 +97,32 @@ ANYLANE_HOST const Allocation* home_of(const char* call, const X&... x) {
     return home;
 }
 
+// The queue of `home_of`, which lives as long as that operand's memory.
 template <class... X>
-ANYLANE_HOST Queue queue_of(const char* call, const X&... x) {
+ANYLANE_HOST const Queue& home_queue(const char* call, const X&... x) {
     const Allocation* const home = detail::home_of(call, x...);
     if (home == nullptr)
         fail(call, ": the operands, of the shapes ", detail::shapes_of(x...),
              ", are views or arrays with no queue; name one with assign(queue, to, values)");
     return home->queue();
+}
+
+template <class X>
+inline constexpr int arrays_in = AnyArray<X> ? 1 : 0;
+template <class Node, int Rank>
+inline constexpr int arrays_in<Expression<Node, Rank>> = lazy::owners_of<Node>;
+
+// `queue`, in order with the queues of the operands until the result is destroyed.
+template <class... X>
+ANYLANE_HOST auto in_order(const Queue& queue, const X&... x) {
+    return OrderedQueue<(0 + ... + arrays_in<X>)>(queue,
+                                                  [&](const auto& visit) { (detail::visit_owners(x, visit), ...); });
+}
+
+// The queue for a call that names none. Keep the result, as `auto`, until all of the call's work is enqueued.
+template <class... X>
+ANYLANE_HOST auto queue_of(const char* call, const X&... x) {
+    return detail::in_order(detail::home_queue(call, x...), x...);
 }
 
 // Checks that `queue` reaches the arrays in an operand, and notes that it is about to use them.
@@ -192,7 +216,7 @@ namespace lazy {
 
 template <class Node, int Rank>
 ANYLANE_HOST Queue queue_for(const Expression<Node, Rank>& expression) {
-    return detail::queue_of("queue", expression);
+    return detail::home_queue("queue", expression);
 }
 
 }  // namespace lazy

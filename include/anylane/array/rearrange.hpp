@@ -63,6 +63,11 @@ ANYLANE_HOST auto reshape(X&& x, const S& shape) {
     }
 }
 
+template <ArrayLike X, int Rank>
+ANYLANE_HOST auto reshape(X&& x, const detail::Braced<Rank>& shape) {
+    return anylane::reshape(x, detail::from_braces(shape));
+}
+
 /// Axis i of the result is axis `axes[i]` of `x`.
 template <ArrayLike X>
 ANYLANE_HOST auto transpose(X&& x, const Point<detail::operand_rank<X>>& axes) {
@@ -139,6 +144,11 @@ ANYLANE_HOST auto tile(const X& x, const S& repeats) {
                                       affine);
 }
 
+template <ArrayLike X, int Rank>
+ANYLANE_HOST auto tile(const X& x, const detail::Braced<Rank>& repeats) {
+    return anylane::tile(x, detail::from_braces(repeats));
+}
+
 inline namespace ANYLANE_UNIT {
 
 /// `concatenate(a, b, ..., axis = 0)` gives a new array with its operands side by side. Their other extents are equal.
@@ -166,7 +176,7 @@ Array<T, First::rank> concatenate(const First& first, const Rest&... rest) {
             detail::fail(call, ": the shapes ", detail::shapes_of(first, rest...), " do not join along axis ", axis);
     });
 
-    const Queue queue = detail::queue_of(call, first, rest...);
+    const auto queue = detail::queue_of(call, first, rest...);
     Array<T, First::rank> result(queue, shape);
     Point<First::rank> origin{};
     each([&](const auto& x) {

@@ -22,11 +22,16 @@ struct All {
     ANYLANE_HOST auto operator()(const X& x, const Along&... along) const {
         return all_of(x, along...);
     }
+
+    template <ArrayLike X, ArrayLike Out, class Along>
+    ANYLANE_HOST void operator()(const Queue& queue, const X& x, Out&& out, Along along) const {
+        all_of(queue, x, out, along);
+    }
 };
 
 }  // namespace detail
 
-/// A whole axis in `slice`. Called as `all(x)` or `all(x, axis)`, it is `all_of`.
+/// A whole axis in `slice`. Called, as in `all(x)`, it is `all_of`.
 inline constexpr detail::All all{};
 
 namespace detail::lazy {

@@ -19,14 +19,13 @@ inline namespace ANYLANE_UNIT {
 
 // The elements of `x` in a new array of `shape`, sorted along `axis` of that. Without `Indexes`, no indices are made.
 template <bool Indexes, class X, int Rank, class Order>
-Sorted<ElementOf<X>, Rank> sorted_copy(const char* call, const X& x, const Shape<Rank>& shape, Axis along_axis,
-                                       Order order) {
+Sorted<ElementOf<X>, Rank> sorted_copy(const char* call, const Queue& queue, const X& x, const Shape<Rank>& shape,
+                                       Axis along_axis, Order order) {
     using T = ElementOf<X>;
     using Value = std::conditional_t<Indexes, Plain<Index>, NoValue>;
     static_assert(RadixKey<T>, "anylane: a whole-array sort takes real numbers or bools; sort other elements in place "
                                "with sort(queue, keys, comparator)");
     const int axis = detail::checked_axis(call, along_axis, shape);
-    const Queue queue = detail::queue_of(call, x);
     check_can_launch(call, queue.device());
     detail::use_operand(call, queue, x);
     Sorted<T, Rank> result{{queue, shape}, {}};
@@ -56,25 +55,47 @@ inline namespace ANYLANE_UNIT {
 /// A new array of rank 1 with all elements of `x`, `ascending` or `descending`. NaN comes last, and -0 equals +0.
 template <ArrayLike X, detail::AnyDirection Order = detail::Direction<false>>
 [[nodiscard]] Array<ElementOf<X>> sort(const X& x, Order order = {}) {
-    return detail::sorted_copy<false>("sort", x, Shape<1>{x.size()}, 0, order).values;
+    return detail::sorted_copy<false>("sort", detail::queue_of("sort", x), x, Shape<1>{x.size()}, 0, order).values;
 }
 
 /// A new array of the same shape, with each line along `axis` sorted.
 template <ArrayLike X, detail::AnyDirection Order = detail::Direction<false>>
 [[nodiscard]] Array<ElementOf<X>, X::rank> sort(const X& x, Axis axis, Order order = {}) {
-    return detail::sorted_copy<false>("sort", x, x.shape(), axis, order).values;
+    return detail::sorted_copy<false>("sort", detail::queue_of("sort", x), x, x.shape(), axis, order).values;
 }
 
 /// `sort(x)`, and the place of each element in the row-major order of `x`. It is stable: equal elements keep theirs.
 template <ArrayLike X, detail::AnyDirection Order = detail::Direction<false>>
 [[nodiscard]] Sorted<ElementOf<X>> sort_index(const X& x, Order order = {}) {
-    return detail::sorted_copy<true>("sort_index", x, Shape<1>{x.size()}, 0, order);
+    return detail::sorted_copy<true>("sort_index", detail::queue_of("sort_index", x), x, Shape<1>{x.size()}, 0, order);
 }
 
 /// `sort(x, axis)`, and the index that each element had on that axis. It is stable.
 template <ArrayLike X, detail::AnyDirection Order = detail::Direction<false>>
 [[nodiscard]] Sorted<ElementOf<X>, X::rank> sort_index(const X& x, Axis axis, Order order = {}) {
-    return detail::sorted_copy<true>("sort_index", x, x.shape(), axis, order);
+    return detail::sorted_copy<true>("sort_index", detail::queue_of("sort_index", x), x, x.shape(), axis, order);
+}
+
+/// `sort(x, axis)` on `queue`, converted into `out`. That has the shape of `x`, and may overlap it. Either may be a
+/// `View`.
+template <ArrayLike X, ArrayLike Out, detail::AnyDirection Order = detail::Direction<false>>
+void sort(const Queue& queue, const X& x, Out&& out, Axis axis, Order order = {}) {
+    detail::deliver("sort", queue, out, detail::sorted_copy<false>("sort", queue, x, x.shape(), axis, order).values);
+}
+
+/// The same for `sort_index(x, axis)`. The two outputs are apart.
+template <ArrayLike X, ArrayLike Values, ArrayLike Indices, detail::AnyDirection Order = detail::Direction<false>>
+void sort_index(const Queue& queue, const X& x, Values&& values, Indices&& indices, Axis axis, Order order = {}) {
+    const char* const call = "sort_index";
+    const auto sorted = detail::sorted_copy<true>(call, queue, x, x.shape(), axis, order);
+    detail::check_same_shape(call, queue, x.shape(), indices.shape());
+    detail::use_operand(call, queue, indices);
+    if constexpr (detail::Integer<ElementOf<Indices>>)
+        if (x.size() > 0)
+            detail::check_can_count<ElementOf<Indices>>(call, queue,
+                                                        x.shape()[detail::checked_axis(call, axis, x.shape())] - 1);
+    detail::deliver(call, queue, values, sorted.values);
+    detail::deliver(call, queue, indices, sorted.indices);
 }
 
 }  // namespace unit

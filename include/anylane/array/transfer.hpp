@@ -59,6 +59,21 @@ ANYLANE_HOST auto upload(const Queue& queue, const Range& range, const S& shape)
     }
 }
 
+template <detail::Uploadable Range, int Rank>
+ANYLANE_HOST auto upload(const Queue& queue, const Range& range, const detail::Braced<Rank>& shape) {
+    return anylane::upload(queue, range, detail::from_braces(shape));
+}
+
+template <Element T, AnyShape S>
+ANYLANE_HOST auto upload(const Queue& queue, std::initializer_list<T> values, const S& shape) {
+    return anylane::upload<std::initializer_list<T>, S>(queue, values, shape);
+}
+
+template <Element T, int Rank>
+ANYLANE_HOST auto upload(const Queue& queue, std::initializer_list<T> values, const detail::Braced<Rank>& shape) {
+    return anylane::upload(queue, values, detail::from_braces(shape));
+}
+
 /// A new array of rank 1 with the elements of a host range.
 template <detail::Uploadable Range>
 ANYLANE_HOST auto upload(const Queue& queue, const Range& range) {

@@ -32,6 +32,22 @@ ANYLANE_INLINE constexpr Shape<sizeof...(Extents)> to_shape(Fixed<Extents...>) {
     return {Extents...};
 }
 
+// One of the integers, of any types, in a shape that is written in braces. No template deduces a `Shape` from those.
+struct Extent {
+    template <Integer I>
+    ANYLANE_INLINE constexpr Extent(I extent) : value(static_cast<Index>(extent)) {}
+
+    Index value;
+};
+
+template <int Rank>
+using Braced = Extent[Rank];
+
+template <int Rank>
+ANYLANE_INLINE constexpr Shape<Rank> from_braces(const Braced<Rank>& shape) {
+    return Shape<Rank>::generate([&](int axis) ANYLANE_INLINE_LAMBDA { return shape[axis].value; });
+}
+
 }  // namespace detail
 
 /// A `Shape`, a `Fixed`, or any integer for rank 1.

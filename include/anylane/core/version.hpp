@@ -5,6 +5,7 @@
 
 #include <string_view>
 
+/// The version as numbers, for `#if`.
 #define ANYLANE_VERSION_MAJOR 0
 #define ANYLANE_VERSION_MINOR 1
 #define ANYLANE_VERSION_PATCH 0

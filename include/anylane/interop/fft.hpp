@@ -131,7 +131,7 @@ void transform_operands(const char* call, const Queue& queue, const FftRequest<X
 template <FftKind Kind, int Dimensions, class X>
 auto transformed(const char* call, const X& x, Axis axis, const FftOptions<Dimensions>& options) {
     using Types = FftTypes<Kind, Dimensions, X>;
-    const Queue queue = detail::queue_of(call, x);
+    const auto queue = detail::queue_of(call, x);
     const auto request = detail::fft_request(call, queue, Kind, x.shape(), axis, options);
     Array<typename Types::Output, X::rank> result(queue, request.result);
     detail::transform_operands<Types>(call, queue, request, x, result);

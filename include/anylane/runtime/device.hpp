@@ -24,7 +24,7 @@ struct MadeHere : T {
     explicit MadeHere(const Args&... args) : T(args...) {}
 };
 
-// What the calling unit can launch on.
+// What the calling unit can launch on, and with which instruction set.
 struct ThisUnit {
     static bool can_launch(const DeviceState& device) {
         switch (device.info.backend) {
@@ -33,6 +33,25 @@ struct ThisUnit {
         case Backend::hip: return ANYLANE_HAS_HIP;
         default: return ANYLANE_HAS_SIM;
         }
+    }
+
+    static const DeviceInfo& info(const DeviceState& device) {
+        if (device.info.backend != Backend::cpu) return device.info;
+        return device.ordinal == serial_ordinal ? cpu_info<serial_ordinal>(device) : cpu_info<openmp_ordinal>(device);
+    }
+
+private:
+    template <int Ordinal>
+    static const DeviceInfo& cpu_info(const DeviceState& device) {
+        static const DeviceInfo* const immortal = with_own_isa(device.info);
+        return *immortal;
+    }
+
+    [[gnu::cold, gnu::noinline]] static const DeviceInfo* with_own_isa(const DeviceInfo& shared) {
+        const char* const name = isa_names[static_cast<int>(isa_level())];
+        auto* const own = new DeviceInfo(shared);
+        own->instruction_set = name;
+        return own;
     }
 };
 
@@ -64,8 +83,13 @@ struct Access {
 /// A cheap handle, valid for the whole program. `device()`, `devices()` and `default_device()` give one.
 class Device {
 public:
-    ANYLANE_HOST const std::string& name() const { return info().name; }
-    ANYLANE_HOST const DeviceInfo& info() const { return state_->state.info; }
+    ANYLANE_HOST const std::string& name() const { return state_->state.info.name; }
+
+    /// On a CPU, its `instruction_set` is the one that the calling source's kernels run on.
+    template <class Unit = detail::ThisUnit>
+    const DeviceInfo& info() const {
+        return Unit::info(state_->state);
+    }
 
     /// Whether the calling source was compiled for this device.
     template <class Unit = detail::ThisUnit>

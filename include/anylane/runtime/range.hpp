@@ -9,7 +9,7 @@ namespace anylane {
 /// Any `Array`.
 template <class A>
 concept AnyArray = requires(A& array) {
-    typename std::remove_cvref_t<A>::owns_allocation;
+    typename std::remove_cvref_t<A>::anylane_owns_memory;
     { array.view() } -> AnyView;
 };
 
