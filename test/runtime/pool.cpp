@@ -26,7 +26,7 @@ struct Small final : al::detail::DeviceState {
     void lend(al::detail::Stream&, const al::detail::Loan&, bool) override {}
     void take_back(const al::detail::Loan&, bool) noexcept override {}
 
-    std::shared_ptr<al::detail::Stream> make_stream(const al::detail::StreamOptions&) override {
+    al::detail::SharedPtr<al::detail::Stream> make_stream(const al::detail::StreamOptions&) override {
         return std::make_shared<al::detail::CpuStream>(info.name, false, 1);
     }
 

@@ -10,7 +10,7 @@
 #include <anylane/kernel/atomic.hpp>
 #include <anylane/kernel/launch.hpp>
 
-#include <thread>
+#include <sched.h>
 
 namespace anylane::detail {
 
@@ -112,7 +112,7 @@ private:
     // The thread that is waited for may need this core.
     ANYLANE_INLINE bool give_way() const {
 #if !ANYLANE_DEVICE_PASS
-        std::this_thread::yield();
+        sched_yield();
 #endif
         return atomic_load(words_[abandoned]) == 0;
     }

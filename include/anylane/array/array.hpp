@@ -114,7 +114,7 @@ private:
 
     ANYLANE_HOST T* elements() const { return state_ ? static_cast<T*>(state_->data()) : nullptr; }
 
-    std::shared_ptr<detail::Allocation> state_;
+    detail::SharedPtr<detail::Allocation> state_;
     Shape<Rank> shape_{};
 };
 

@@ -8,7 +8,7 @@ namespace anylane {
 namespace detail::lazy {
 
 // Null for a View's memory, which nothing keeps alive.
-using Owner = std::shared_ptr<Allocation>;
+using Owner = SharedPtr<Allocation>;
 
 template <class Locator>
 inline constexpr int picks_in = 0;

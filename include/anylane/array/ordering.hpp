@@ -13,7 +13,7 @@ public:
     // `each(visit)` calls `visit(allocation)` for arrays that outlive this.
     template <class Each>
     ANYLANE_HOST OrderedQueue(const Queue& queue, const Each& each) : Queue(queue) {
-        each([this](const std::shared_ptr<Allocation>& allocation) {
+        each([this](const SharedPtr<Allocation>& allocation) {
             if (allocation->queue() != static_cast<const Queue&>(*this)) follow(allocation->queue());
         });
     }

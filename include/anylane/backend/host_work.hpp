@@ -1,9 +1,9 @@
 // The host's part in any stream: callbacks, events that the host signals, and errors that wait to be thrown.
 #pragma once
 
+#include <anylane/backend/clock.hpp>
 #include <anylane/backend/interface.hpp>
 
-#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -23,8 +23,8 @@ private:
 };
 
 template <class F>
-std::unique_ptr<HostWork> make_callback(F function) {
-    return std::unique_ptr<HostWork>(new Callback<F>(std::move(function)));
+Owned<HostWork> make_callback(F function) {
+    return Owned<HostWork>(new Callback<F>(std::move(function)));
 }
 
 // Holds a stream until an event that it cannot wait for by itself.
@@ -46,7 +46,7 @@ public:
     // Only the first call counts.
     virtual void signal() = 0;
 
-    std::chrono::steady_clock::time_point time;
+    Index nanoseconds = 0;  // when it happened
 };
 
 inline namespace ANYLANE_UNIT {
@@ -55,7 +55,7 @@ class HostEvent final : public HostSignal {
 public:
     void signal() override {
         const std::lock_guard lock(mutex_);
-        if (!done_) time = std::chrono::steady_clock::now();
+        if (!done_) nanoseconds = nanoseconds_now();
         done_ = true;
         signalled_.notify_all();
     }
@@ -73,7 +73,7 @@ public:
     bool is_known_done() override { return is_done(); }
 
     double seconds_since(EventState& earlier) override {
-        return std::chrono::duration<double>(time - static_cast<HostSignal&>(earlier).time).count();
+        return 1e-9 * static_cast<double>(nanoseconds - static_cast<HostSignal&>(earlier).nanoseconds);
     }
 
 private:
@@ -89,7 +89,7 @@ public:
     PendingError(const PendingError&) = delete;
     PendingError& operator=(const PendingError&) = delete;
 
-    ~PendingError() {
+    [[gnu::cold]] ~PendingError() {
         try {
             rethrow();
         } catch (const std::exception& error) {
@@ -99,7 +99,7 @@ public:
         }
     }
 
-    void run(HostWork& work) noexcept {
+    [[gnu::noinline]] void run(HostWork& work) noexcept {
         try {
             work.run();
         } catch (...) {

@@ -5,9 +5,9 @@
 
 #include <anylane/backend/info.hpp>
 #include <anylane/backend/transfer.hpp>
+#include <anylane/core/owners.hpp>
 
 #include <atomic>
-#include <memory>
 #include <vector>
 
 namespace anylane::detail {
@@ -34,6 +34,7 @@ public:
 
     bool may_throw = true;
     bool throws_at_wait = false;  // even where the caller runs it
+    HostWork* next = nullptr;     // in a CPU's queue
 };
 
 class ANYLANE_SHARED EventState : public Interface {
@@ -52,7 +53,9 @@ public:
     void* native = nullptr;
 };
 
-using EventPointer = std::shared_ptr<EventState>;
+using EventPointer = SharedPtr<EventState>;
+
+ANYLANE_SHARED inline std::atomic<Index> streams_made{0};
 
 // An in-order queue of work. Any thread may call any member. Destroying it does not wait, and its work still runs.
 class ANYLANE_SHARED Stream : public Interface {
@@ -64,7 +67,7 @@ public:
     // An untimed event may be null, which says that nothing is pending.
     virtual EventPointer record(bool timed) = 0;
     virtual void wait_for(const EventPointer& event) = 0;
-    virtual void run_on_host(std::unique_ptr<HostWork> work) = 0;
+    virtual void run_on_host(Owned<HostWork> work) = 0;
 
     // The sides do not overlap, and each is in host memory or in this back end's.
     virtual void copy(const Transfer& transfer) = 0;
@@ -72,6 +75,7 @@ public:
     // CPU streams only. Kernels reach a GPU through its table and `native`.
     virtual void run_on_cpu(const CpuJob& job) = 0;
 
+    const Index number = ++streams_made;  // unlike its address, never another's
     void* native = nullptr;
     int cpu_threads = 0;   // 0 follows OpenMP's setting on the thread that enqueues
     bool records = false;  // whether it is a graph node's `Recorder`
@@ -107,7 +111,7 @@ public:
     virtual void lend(Stream& stream, const Loan& loan, bool idle) = 0;
     virtual void take_back(const Loan& loan, bool idle) noexcept = 0;
 
-    virtual std::shared_ptr<Stream> make_stream(const StreamOptions& options) = 0;
+    virtual SharedPtr<Stream> make_stream(const StreamOptions& options) = 0;
 
     DeviceInfo info;
     int ordinal = 0;                 // within its back end

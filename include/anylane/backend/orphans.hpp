@@ -4,7 +4,6 @@
 #include <anylane/backend/host_work.hpp>
 
 #include <cstdlib>
-#include <thread>
 
 namespace anylane::detail {
 inline namespace ANYLANE_UNIT {
@@ -12,33 +11,33 @@ inline namespace ANYLANE_UNIT {
 // The program waits for them as it exits.
 class Orphans {
 public:
-    static void adopt(std::thread worker, const EventPointer& ended) {
+    // Takes the event that a detached thread signals last. `from_it` says that the caller is that thread.
+    [[gnu::cold]] static void adopt(const EventPointer& ended, bool from_it) {
         static Orphans& orphans = []() -> Orphans& {
             static auto* const immortal = new Orphans;
             std::atexit([] { immortal->wait_for_all(); });
             return *immortal;
         }();
-        const bool from_worker = worker.get_id() == std::this_thread::get_id();
-        worker.detach();
         std::unique_lock lock(orphans.mutex_);
-        std::erase_if(orphans.ends_, [](const EventPointer& end) { return end->is_done(); });
+        for (std::size_t index = orphans.ends_.size(); index-- > 0;)
+            if (orphans.ends_[index]->is_done()) orphans.ends_.take(index);
         orphans.ends_.push_back(ended);
-        const bool too_late = orphans.exiting_ && !from_worker;
+        const bool too_late = orphans.exiting_ && !from_it;
         lock.unlock();
         if (too_late) ended->wait();
     }
 
 private:
-    void wait_for_all() {
+    [[gnu::cold]] void wait_for_all() {
         std::unique_lock lock(mutex_);
         exiting_ = true;
-        const std::vector<EventPointer> ends = std::move(ends_);
+        const List<EventPointer> ends = std::move(ends_);
         lock.unlock();
         for (const EventPointer& end : ends) end->wait();
     }
 
     std::mutex mutex_;
-    std::vector<EventPointer> ends_;
+    List<EventPointer> ends_;
     bool exiting_ = false;
 };
 

@@ -9,13 +9,13 @@
 namespace anylane::detail {
 
 // Captured work, which only its back end can read. It never changes.
-using Captured = std::shared_ptr<void>;
+using Captured = SharedPtr<void>;
 
 // Work for the device, for the host, or for neither where it only joins others.
 struct Task {
     Captured device;
-    std::shared_ptr<HostWork> host;  // never throws
-    std::vector<int> after;          // earlier tasks, each once
+    SharedPtr<HostWork> host;  // never throws
+    std::vector<int> after;    // earlier tasks, each once
 };
 
 // The first error of one run of a graph.
@@ -64,15 +64,15 @@ public:
 class ANYLANE_SHARED Replay : public Interface {
 public:
     // Enqueues the tasks. Two runs never overlap, and on a GPU the caller keeps this until they have finished.
-    virtual void run(Stream& stream) = 0;
+    virtual void run(Stream& stream, const SharedPtr<Replay>& self) = 0;
 };
 
 class ANYLANE_SHARED GraphBackend : public Interface {
 public:
-    virtual std::unique_ptr<Capture> capture() = 0;
+    virtual Owned<Capture> capture() = 0;
 
     // A CPU reports its kernels' exceptions to `failure`, and then skips the rest. A GPU skips nothing.
-    virtual std::shared_ptr<Replay> prepare(std::vector<Task> tasks, std::shared_ptr<Failure> failure) = 0;
+    virtual SharedPtr<Replay> prepare(std::vector<Task> tasks, SharedPtr<Failure> failure) = 0;
 };
 
 }  // namespace anylane::detail

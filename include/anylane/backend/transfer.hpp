@@ -1,9 +1,8 @@
 // A copy of any rank with its types erased: rows of bytes, and the axes that lead to them.
 #pragma once
 
+#include <anylane/core/list.hpp>
 #include <anylane/view/view.hpp>
-
-#include <vector>
 
 namespace anylane::detail {
 
@@ -17,7 +16,7 @@ struct Transfer {
     char* to;
     const char* from;
     Index row_bytes;
-    std::vector<Axis> axes;  // fastest first; none if both sides are contiguous
+    List<Axis> axes;  // fastest first; none if both sides are contiguous
 
     ANYLANE_HOST Index rows() const {
         Index count = 1;

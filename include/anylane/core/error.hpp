@@ -14,21 +14,35 @@ namespace anylane {
 /// What every failing call throws. `what()` starts with "anylane: " and names the call, the device and the values.
 class ANYLANE_SHARED Error final : public std::runtime_error {
 public:
-    explicit Error(const std::string& message) : std::runtime_error("anylane: " + message) {}
+    explicit Error(const std::string& message) : std::runtime_error(std::string("anylane: ").append(message)) {}
 };
 
 namespace detail {
 
+// These are not templates, and are not inlined, so that each message costs the compiler a few calls.
+[[gnu::noinline]] ANYLANE_HOST void append(std::string& text, std::string_view part) { text += part; }
+[[gnu::noinline]] ANYLANE_HOST void append(std::string& text, const char* part) {
+    append(text, std::string_view(part));
+}
+ANYLANE_HOST void append(std::string& text, const std::string& part) { append(text, std::string_view(part)); }
+
+[[gnu::noinline]] ANYLANE_HOST void append_integer(std::string& text, const char* format, std::uint64_t bits) {
+    char digits[24];
+    std::snprintf(digits, sizeof digits, format, static_cast<unsigned long long>(bits));
+    append(text, digits);
+}
+
 // Numbers take the shortest form that reads back exactly, whatever the locale.
 template <class T>
+    requires(!std::is_convertible_v<const T&, std::string_view>)
 ANYLANE_HOST void append(std::string& text, const T& value) {
-    if constexpr (std::is_convertible_v<const T&, std::string_view>) {
-        text += std::string_view(value);
+    if constexpr (Integer<T>) {
+        append_integer(text, std::is_signed_v<T> ? "%lld" : "%llu", static_cast<std::uint64_t>(value));
     } else if constexpr (std::is_arithmetic_v<T>) {
         char digits[48];
         text.append(digits, std::to_chars(digits, digits + sizeof digits, +value).ptr);
     } else {
-        text += value.to_string();
+        append(text, value.to_string());
     }
 }
 
@@ -39,21 +53,28 @@ ANYLANE_HOST std::string concat(const Parts&... parts) {
     return text;
 }
 
+[[noreturn, gnu::cold, gnu::noinline]] ANYLANE_HOST void throw_error(const std::string& message) {
+    throw Error(message);
+}
+
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] ANYLANE_HOST void fail(const Parts&... parts) {
-    throw Error(detail::concat(parts...));
+    std::string text;
+    (detail::append(text, parts), ...);
+    throw_error(text);
 }
 
 // The first `count` items of anything with `[]`. One enclosing character stands on both sides.
 template <class Items>
 ANYLANE_HOST std::string join(const Items& items, int count, std::string_view separator, std::string_view enclosings) {
     if (enclosings.size() > 2) fail("to_string: give no, one or two enclosing characters, not \"", enclosings, "\"");
-    std::string text(enclosings.substr(0, 1));
+    std::string text;
+    if (!enclosings.empty()) append(text, std::string_view(&enclosings.front(), 1));
     for (int i = 0; i < count; ++i) {
-        if (i > 0) text += separator;
+        if (i > 0) append(text, separator);
         detail::append(text, items[i]);
     }
-    if (!enclosings.empty()) text += enclosings.back();
+    if (!enclosings.empty()) append(text, std::string_view(&enclosings.back(), 1));
     return text;
 }
 

@@ -6,7 +6,7 @@
 namespace anylane::detail {
 
 // Memory that a graph's node keeps from the start, if it is made on that node's queue.
-ANYLANE_HOST std::shared_ptr<Allocation> allocate(const Queue& queue, Index bytes, Memory kind);
+ANYLANE_HOST SharedPtr<Allocation> allocate(const Queue& queue, Index bytes, Memory kind);
 
 class Allocation {
 public:
@@ -31,14 +31,14 @@ public:
                 return;
             }
             const Span span = begin_memory("free", static_cast<Index>(block_.loan.bytes));
-            block_.pending.clear();
-            block_.stream = Access::state(queue_);
+            block_.pending = {};
+            block_.stream = stream_of(queue_).number;
             if (EventPointer own = stream_of(queue_).record(false)) block_.pending.push_back(std::move(own));
-            for (const std::shared_ptr<Stream>& other : others_) {
+            for (const SharedPtr<Stream>& other : others_) {
                 EventPointer event = other->record(false);
                 if (!event || event->is_known_done()) continue;
                 block_.pending.push_back(std::move(event));
-                block_.stream.reset();
+                block_.stream = 0;
             }
             pool().give_back(std::move(block_));
         } catch (...) {  // NOLINT(bugprone-empty-catch): the device has failed or shut down, and its memory with it
@@ -52,12 +52,13 @@ public:
     // Call before enqueueing work that uses this memory.
     ANYLANE_HOST void use_on(const Queue& queue) {
         if (queue == queue_ || data() == nullptr) return;
-        const std::shared_ptr<Stream>& stream = Access::state(queue);
+        const SharedPtr<Stream>& stream = Access::state(queue);
         if (is_used_on(stream)) return;
         // The block's last owner may have work pending on our own queue, of which this one knows nothing.
         for (const EventPointer& event : block_.pending) stream->wait_for(event);
         const std::lock_guard lock(mutex_);
-        std::erase_if(others_, [](const auto& other) { return other.use_count() == 1 && other->is_idle(); });
+        for (std::size_t index = others_.size(); index-- > 0;)
+            if (others_[index].is_only_owner() && others_[index]->is_idle()) others_.take(index);
         others_.push_back(stream);
     }
 
@@ -76,13 +77,14 @@ private:
     ANYLANE_HOST Span begin_memory(const char* name, Index bytes) const {
         return begin_span({}, [=, this] {
             constexpr const char* kinds[] = {"", ", pinned", ", managed"};
-            return Label{Activity::memory, name, queue_.device().name() + kinds[static_cast<int>(kind())], bytes};
+            return make_label(Activity::memory, name, concat(queue_.device().name(), kinds[static_cast<int>(kind())]),
+                              bytes);
         });
     }
 
-    ANYLANE_HOST bool is_used_on(const std::shared_ptr<Stream>& stream) {
+    ANYLANE_HOST bool is_used_on(const SharedPtr<Stream>& stream) {
         const std::lock_guard lock(mutex_);
-        for (const std::shared_ptr<Stream>& other : others_)
+        for (const SharedPtr<Stream>& other : others_)
             if (other == stream) return true;
         return false;
     }
@@ -90,11 +92,11 @@ private:
     Queue queue_;
     Block block_;
     std::mutex mutex_;
-    std::vector<std::shared_ptr<Stream>> others_;
+    List<SharedPtr<Stream>> others_;
 };
 
-ANYLANE_HOST std::shared_ptr<Allocation> allocate(const Queue& queue, Index bytes, Memory kind) {
-    std::shared_ptr<Allocation> memory = std::make_shared<MadeHere<Allocation>>(queue, bytes, kind);
+ANYLANE_HOST SharedPtr<Allocation> allocate(const Queue& queue, Index bytes, Memory kind) {
+    SharedPtr<Allocation> memory = share<Allocation>(queue, bytes, kind);
     if (Recorder* const recorder = recorder_of(stream_of(queue))) recorder->keep(memory);
     return memory;
 }

@@ -21,7 +21,7 @@ ANYLANE_HOST void copy_directly(const Queue& queue, const Transfer& transfer) {
     for (const Place& place : {from, address_map().find(transfer.to)}) {
         if (place.is_on_host() || place.device->info.backend == backend) continue;
         queue.wait();
-        const std::shared_ptr<Stream> owner = place.device->make_stream({});
+        const SharedPtr<Stream> owner = place.device->make_stream({});
         owner->copy(transfer);
         return owner->wait();
     }
@@ -55,16 +55,18 @@ ANYLANE_HOST void enqueue_transfer(const Queue& queue, const Transfer& transfer)
     if (blocks) queue.wait();
     Span span = begin_span(timebase_of(queue), [&] {
         const auto name = [](const Place& place) {
-            return place.device == nullptr ? "host" : place.kind == Memory::pinned ? "pinned" : place.device->info.name;
+            return place.device == nullptr        ? "host"
+                   : place.kind == Memory::pinned ? "pinned"
+                                                  : place.device->info.name.c_str();
         };
-        return Label{Activity::copy, "copy " + name(from) + " to " + name(to), "",
-                     transfer.rows() * transfer.row_bytes};
+        return make_label(Activity::copy, concat("copy ", name(from), " to ", name(to)), {},
+                          transfer.rows() * transfer.row_bytes);
     });
     if (!from.is_on_host() && !to.is_on_host() && from.device->info.backend != to.device->info.backend)
         copy_through_buffer(queue, transfer, Memory::pinned);
     else if (may_overlap(transfer)) copy_through_buffer(queue, transfer, Memory::device);
     else copy_directly(queue, transfer);
-    span.reset();
+    span = {};
     if (blocks) queue.wait();
 }
 

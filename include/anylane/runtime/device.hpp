@@ -17,13 +17,6 @@ struct DeviceRecord {
 
 inline namespace ANYLANE_UNIT {
 
-// For `make_shared` of a type that all units know. Its control block has a virtual table, which the linker would share.
-template <class T>
-struct MadeHere : T {
-    template <class... Args>
-    explicit MadeHere(const Args&... args) : T(args...) {}
-};
-
 // What the calling unit can launch on, and with which instruction set.
 struct ThisUnit {
     static bool can_launch(const DeviceState& device) {

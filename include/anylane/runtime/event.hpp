@@ -9,7 +9,7 @@ namespace detail {
 // Before the calling thread blocks, on `what`.
 [[nodiscard]] ANYLANE_HOST Span begin_wait(const char* call, std::string_view what) {
     check_may_wait(call);
-    return begin_span({}, [what] { return Label{Activity::wait, "wait", std::string(what)}; });
+    return begin_span({}, [what] { return make_label(Activity::wait, "wait", what); });
 }
 
 }  // namespace detail
@@ -37,8 +37,7 @@ private:
 /// An event that happens when any thread calls `signal()`, or else when the last copy of the `UserEvent` goes.
 class UserEvent {
 public:
-    ANYLANE_HOST UserEvent()
-        : owner_(std::make_shared<detail::MadeHere<Owner>>(std::make_shared<detail::HostEvent>())) {}
+    ANYLANE_HOST UserEvent() : owner_(detail::share<Owner>(detail::share<detail::HostEvent>())) {}
 
     // Copies only, so that there is no empty state.
     UserEvent(const UserEvent&) = default;
@@ -51,15 +50,15 @@ public:
 
 private:
     struct Owner {
-        ANYLANE_HOST explicit Owner(std::shared_ptr<detail::HostSignal> signal) : event(std::move(signal)) {}
+        ANYLANE_HOST explicit Owner(detail::SharedPtr<detail::HostSignal> signal) : event(std::move(signal)) {}
         Owner(const Owner&) = delete;
         Owner& operator=(const Owner&) = delete;
         ANYLANE_HOST ~Owner() { event->signal(); }
 
-        std::shared_ptr<detail::HostSignal> event;
+        detail::SharedPtr<detail::HostSignal> event;
     };
 
-    std::shared_ptr<Owner> owner_;
+    detail::SharedPtr<Owner> owner_;
 };
 
 /// The seconds from one event to another, after waiting for both. They come from one GPU, or both from the host.

@@ -51,7 +51,7 @@ public:
 
     private:
         friend Graph;
-        ANYLANE_HOST Node(std::shared_ptr<detail::GraphState> graph, std::size_t index)
+        ANYLANE_HOST Node(detail::SharedPtr<detail::GraphState> graph, std::size_t index)
             : graph_(std::move(graph)), index_(index) {}
 
         ANYLANE_HOST detail::GraphState& graph(const char* call) const {
@@ -73,13 +73,13 @@ public:
             return *this;
         }
 
-        std::shared_ptr<detail::GraphState> graph_;
+        detail::SharedPtr<detail::GraphState> graph_;
         std::size_t index_ = 0;
     };
 
     template <class Unit = detail::ThisUnit>
     explicit Graph(const Device& device, std::string_view name = "graph")
-        : state_(std::make_shared<detail::RecordedGraph<Unit>>(device, name)) {}
+        : state_(detail::share<detail::RecordedGraph<Unit>>(device, name)) {}
 
     // Copies only, so that there is no empty state.
     Graph(const Graph&) = default;
@@ -117,7 +117,7 @@ public:
     bool operator==(const Graph&) const = default;
 
 private:
-    std::shared_ptr<detail::GraphState> state_;
+    detail::SharedPtr<detail::GraphState> state_;
 };
 
 }  // namespace anylane

@@ -3,8 +3,9 @@
 
 #include <anylane/backend/interface.hpp>
 
-#include <map>
 #include <mutex>
+
+#include <search.h>
 
 namespace anylane {
 
@@ -28,27 +29,32 @@ struct Place {
     }
 };
 
+// A tree of the C library's, which costs the compiler nothing.
 class AddressMap {
 public:
-    ANYLANE_HOST void insert(const void* data, std::size_t bytes, Place place) {
+    [[gnu::cold]] ANYLANE_HOST void insert(const void* data, std::size_t bytes, Place place) {
+        Owned<Entry> entry(new Entry{address(data), address(data) + bytes, place});
         const std::lock_guard lock(mutex_);
-        by_end_[address(data) + bytes] = {address(data), place};
+        if (tsearch(&*entry, &root_, compare) == nullptr) throw std::bad_alloc();
+        entry.release();
     }
 
-    ANYLANE_HOST void erase(const void* data, std::size_t bytes) {
+    [[gnu::cold]] ANYLANE_HOST void erase(const void* data) {
         const std::lock_guard lock(mutex_);
-        by_end_.erase(address(data) + bytes);
+        const Owned<Entry> entry(around(data));
+        tdelete(&*entry, &root_, compare);
     }
 
-    ANYLANE_HOST Place find(const void* pointer) {
+    [[gnu::noinline]] ANYLANE_HOST Place find(const void* pointer) {
         const std::lock_guard lock(mutex_);
-        const auto entry = by_end_.upper_bound(address(pointer));
-        return entry != by_end_.end() && entry->second.begin <= address(pointer) ? entry->second.place : Place{};
+        const Entry* const entry = around(pointer);
+        return entry != nullptr ? entry->place : Place{};
     }
 
 private:
     struct Entry {
         std::uintptr_t begin;
+        std::uintptr_t end;
         Place place;
     };
 
@@ -56,8 +62,21 @@ private:
         return reinterpret_cast<std::uintptr_t>(pointer);
     }
 
+    // Entries that overlap are equal.
+    ANYLANE_HOST static int compare(const void* left, const void* right) {
+        const auto& a = *static_cast<const Entry*>(left);
+        const auto& b = *static_cast<const Entry*>(right);
+        return a.end <= b.begin ? -1 : b.end <= a.begin ? 1 : 0;
+    }
+
+    ANYLANE_HOST Entry* around(const void* pointer) const {
+        const Entry key{address(pointer), address(pointer) + 1, {}};
+        void* const node = tfind(&key, &root_, compare);
+        return node != nullptr ? *static_cast<Entry**>(node) : nullptr;
+    }
+
     std::mutex mutex_;
-    std::map<std::uintptr_t, Entry> by_end_;
+    void* root_ = nullptr;
 };
 
 ANYLANE_SHARED inline AddressMap& address_map() {
@@ -67,8 +86,8 @@ ANYLANE_SHARED inline AddressMap& address_map() {
 
 struct Block {
     Loan loan;
-    std::vector<EventPointer> pending;  // earlier work that may still use it
-    std::weak_ptr<Stream> stream;       // set if all of that work is on one stream
+    List<EventPointer> pending;  // earlier work that may still use it
+    Index stream = 0;            // its number, if all of that work is on one stream
 };
 
 class Pool {
@@ -76,9 +95,9 @@ public:
     ANYLANE_HOST explicit Pool(DeviceState& device) : device_(device) {}
 
     // The block may have work pending on `stream`, which runs in order, but on no other.
-    ANYLANE_HOST Block acquire(const std::shared_ptr<Stream>& stream, std::size_t bytes, Memory kind) {
-        const std::size_t capacity = size_class(bytes);
-        Block block = reuse(stream, capacity, kind);
+    ANYLANE_HOST Block acquire(const SharedPtr<Stream>& stream, std::size_t bytes, Memory kind) {
+        const auto [number, capacity] = size_class(bytes);
+        Block block = reuse(stream, number, kind);
         if (block.loan.data == nullptr) block.loan = {allocate(bytes, capacity, kind), 0, capacity, kind};
         block.loan.bytes = bytes;
         {
@@ -95,23 +114,25 @@ public:
         const std::size_t capacity = block.loan.capacity;
         const std::lock_guard lock(mutex_);
         stats_.in_use -= static_cast<Index>(capacity);
-        cache_[capacity].push_back(std::move(block));
+        const std::size_t number = size_class(capacity).number;
+        while (cache_.size() <= number) cache_.push_back({});
+        cache_[number].push_back(std::move(block));
         stats_.cached += static_cast<Index>(capacity);
     }
 
     // Frees the cached blocks whose work has finished, or with `wait` all of them once it has.
-    ANYLANE_HOST void release(bool wait) {
-        std::vector<Block> blocks;
+    [[gnu::cold]] ANYLANE_HOST void release(bool wait) {
+        List<Block> blocks;
         {
             const std::lock_guard lock(mutex_);
-            for (auto& [capacity, cached] : cache_) {
+            for (List<Block>& cached : cache_) {
                 for (std::size_t i = cached.size(); i-- > 0;)
                     if (wait || is_finished(cached[i])) blocks.push_back(take(cached, i));
             }
         }
         for (const Block& block : blocks) {
             for (const EventPointer& event : block.pending) event->wait();
-            address_map().erase(block.loan.data, block.loan.capacity);
+            address_map().erase(block.loan.data);
             device_.deallocate(block.loan.data, block.loan.capacity, block.loan.kind);
         }
     }
@@ -122,40 +143,45 @@ public:
     }
 
 private:
-    ANYLANE_HOST static std::size_t size_class(std::size_t bytes) {
+    struct SizeClass {
+        std::size_t number;
+        std::size_t capacity;
+    };
+
+    // There are eight from each power of two to the next.
+    ANYLANE_HOST static SizeClass size_class(std::size_t bytes) {
         std::size_t step = memory_alignment;
-        while (step <= bytes / 16) step *= 2;
-        return round_up(bytes, step);
+        std::size_t below = 0;
+        for (; step <= bytes / 16; step *= 2) below += 8;
+        return {below + divide_up(bytes, step), round_up(bytes, step)};
     }
 
-    ANYLANE_HOST static bool is_finished(Block& block) {
-        while (!block.pending.empty() && block.pending.back()->is_known_done()) block.pending.pop_back();
+    [[gnu::noinline]] ANYLANE_HOST static bool is_finished(Block& block) {
+        while (!block.pending.empty() && block.pending.back()->is_known_done())
+            block.pending.take(block.pending.size() - 1);
         return block.pending.empty();
     }
 
-    ANYLANE_HOST Block take(std::vector<Block>& cached, std::size_t index) {
-        Block block = std::move(cached[index]);
-        cached.erase(cached.begin() + static_cast<std::ptrdiff_t>(index));
+    ANYLANE_HOST Block take(List<Block>& cached, std::size_t index) {
+        Block block = cached.take(index);
         stats_.cached -= static_cast<Index>(block.loan.capacity);
         return block;
     }
 
     // The host writes pinned and managed memory outside any queue's order, so those blocks must be finished with.
-    ANYLANE_HOST Block reuse(const std::shared_ptr<Stream>& stream, std::size_t capacity, Memory kind) {
+    ANYLANE_HOST Block reuse(const SharedPtr<Stream>& stream, std::size_t number, Memory kind) {
         const std::lock_guard lock(mutex_);
-        const auto found = cache_.find(capacity);
-        if (found == cache_.end()) return {};
-        std::vector<Block>& cached = found->second;
+        if (number >= cache_.size()) return {};
+        List<Block>& cached = cache_[number];
         for (std::size_t i = cached.size(); i-- > 0;) {
             Block& block = cached[i];
-            const bool in_order =
-                kind == Memory::device && !block.stream.owner_before(stream) && !stream.owner_before(block.stream);
+            const bool in_order = kind == Memory::device && block.stream == stream->number;
             if (block.loan.kind == kind && (is_finished(block) || in_order)) return take(cached, i);
         }
         return {};
     }
 
-    ANYLANE_HOST void* allocate(std::size_t bytes, std::size_t capacity, Memory kind) {
+    [[gnu::cold]] ANYLANE_HOST void* allocate(std::size_t bytes, std::size_t capacity, Memory kind) {
         // Arrays of ever new sizes would otherwise fill the device with blocks that nobody asks for again.
         constexpr Index always_kept = Index{256} << 20;
         if (const MemoryStats now = stats(); now.cached > larger(now.peak_in_use, always_kept)) release(false);
@@ -180,7 +206,7 @@ private:
 
     DeviceState& device_;
     std::mutex mutex_;
-    std::map<std::size_t, std::vector<Block>> cache_;  // by capacity, oldest first
+    List<List<Block>> cache_;  // by size class, oldest first
     MemoryStats stats_;
 };
 

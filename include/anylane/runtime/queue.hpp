@@ -23,7 +23,7 @@ namespace detail {
 
 struct QueueParts {
     Device device;
-    std::shared_ptr<Stream> stream;
+    SharedPtr<Stream> stream;
 };
 
 }  // namespace detail
@@ -99,7 +99,7 @@ private:
 
     ANYLANE_HOST detail::Span begin(const char* call, detail::Activity activity) const {
         return detail::begin_span({&stream(call), &detail::Access::state(device_)->state},
-                                  [=] { return detail::Label{activity, call, ""}; });
+                                  [=] { return detail::make_label(activity, call); });
     }
 
     ANYLANE_HOST static void choose(detail::StreamOptions& chosen, Async) { chosen.asynchronous = true; }
@@ -114,7 +114,7 @@ private:
     }
 
     Device device_;
-    std::shared_ptr<detail::Stream> state_;
+    detail::SharedPtr<detail::Stream> state_;
 };
 
 namespace detail {
@@ -129,9 +129,9 @@ ANYLANE_HOST Timebase timebase_of(const Queue& queue) { return {&stream_of(queue
 [[nodiscard]] ANYLANE_HOST Span begin_kernel(const char* call, const Queue& queue, const char* signature = nullptr) {
     return begin_span(timebase_of(queue), [call, signature] {
         const std::string_view name = call;
-        const std::string kernel(signature != nullptr ? kernel_name(signature) : "");
+        const std::string_view kernel = signature != nullptr ? kernel_name(signature) : "";
         const bool is_users = name == "launch" || name == "for_each" || name == "for_each_simd";
-        return Label{Activity::kernel, is_users ? kernel : call, is_users ? call : kernel};
+        return make_label(Activity::kernel, is_users ? kernel : name, is_users ? name : kernel);
     });
 }
 

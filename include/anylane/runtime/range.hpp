@@ -45,7 +45,7 @@ template <class R>
 using ValueOf = typename ViewOf<R>::value_type;
 
 // Notes that `queue` is about to use this memory.
-ANYLANE_HOST void use_allocation(const Queue& queue, const std::shared_ptr<Allocation>& allocation) {
+ANYLANE_HOST void use_allocation(const Queue& queue, const SharedPtr<Allocation>& allocation) {
     Stream& stream = stream_of(queue);
     if (!stream.records) allocation->use_on(queue);
     else if (&stream == current_recorder) current_recorder->keep(allocation);

@@ -10,8 +10,7 @@ namespace anylane {
 class Trace {
 public:
     /// With no file, it only keeps the summary.
-    ANYLANE_HOST explicit Trace(const std::string& file = {})
-        : session_(std::make_shared<detail::MadeHere<detail::TraceSession>>(file)) {
+    ANYLANE_HOST explicit Trace(const std::string& file = {}) : session_(detail::share<detail::TraceSession>(file)) {
         detail::tracer().open(session_);
     }
 
@@ -26,7 +25,7 @@ public:
     }
 
 private:
-    std::shared_ptr<detail::TraceSession> session_;
+    detail::SharedPtr<detail::TraceSession> session_;
 };
 
 /// Marks its own lifetime in any trace, and for NVTX.
@@ -52,7 +51,7 @@ private:
             detail::begin_span(where, [name] { return detail::Label{detail::Activity::scope, std::string(name), ""}; });
     }
 
-    std::shared_ptr<detail::Stream> stream_;
+    detail::SharedPtr<detail::Stream> stream_;
     detail::Span span_;
 };
 

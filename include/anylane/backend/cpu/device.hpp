@@ -19,7 +19,7 @@ inline namespace ANYLANE_UNIT {
 
 class CpuDevice final : public DeviceState {
 public:
-    explicit CpuDevice(int which) {
+    [[gnu::cold]] explicit CpuDevice(int which) {
         ordinal = which;
         info.name = which == serial_ordinal ? "serial" : "openmp";
         info.model = "host CPU";
@@ -45,10 +45,9 @@ public:
         if (idle) limit_access(loan.data, 0, loan.capacity);
     }
 
-    std::shared_ptr<Stream> make_stream(const StreamOptions& options) override {
+    SharedPtr<Stream> make_stream(const StreamOptions& options) override {
         if (options.adopts) fail("Queue on ", info.name, ": a CPU device has no native stream to adopt");
-        return std::make_shared<CpuStream>(info.name, options.asynchronous,
-                                           ordinal == serial_ordinal ? 1 : options.threads);
+        return share<CpuStream>(info.name, options.asynchronous, ordinal == serial_ordinal ? 1 : options.threads);
     }
 
 private:

@@ -16,7 +16,7 @@ public:
     void copy(const Transfer& transfer) override { run_on_cpu(CpuCopy::job(transfer)); }
 
     void run_on_cpu(const CpuJob& job) override {
-        const auto kept = std::make_shared<KeptJob>(job);
+        const auto kept = share<KeptJob>(job);
         jobs_.emplace_back(kept, &kept->job);
     }
 
@@ -28,14 +28,14 @@ private:
 
 // Times its tasks in the first runs, and again whenever runs take much more or less time than they did.
 template <class Unit>
-class CpuReplay final : public Replay, public std::enable_shared_from_this<CpuReplay<Unit>> {
+class CpuReplay final : public Replay {
 public:
-    CpuReplay(std::vector<Task> tasks, std::shared_ptr<Failure> failure)
+    CpuReplay(std::vector<Task> tasks, SharedPtr<Failure> failure)
         : tasks_(std::move(tasks)), failure_(std::move(failure)), costs_(tasks_.size(), first_guess) {}
 
-    void run(Stream& stream) override {
+    void run(Stream& stream, const SharedPtr<Replay>& self) override {
         const int threads = stream.cpu_threads > 0 ? stream.cpu_threads : default_threads();
-        stream.run_on_host(make_callback([self = this->shared_from_this(), threads] { self->run_now(threads); }));
+        stream.run_on_host(make_callback([this, self, threads] { run_now(threads); }));
     }
 
 private:
@@ -128,7 +128,7 @@ private:
     }
 
     std::vector<Task> tasks_;
-    std::shared_ptr<Failure> failure_;
+    SharedPtr<Failure> failure_;
     std::vector<Index> costs_;
     std::vector<Index> measured_;  // empty unless this run is timed
     std::vector<Phase> phases_;
@@ -143,10 +143,10 @@ private:
 template <class Unit>
 class CpuGraphs final : public GraphBackend {
 public:
-    std::unique_ptr<Capture> capture() override { return std::make_unique<cpu::CpuCapture<Unit>>(); }
+    Owned<Capture> capture() override { return Owned<Capture>(new cpu::CpuCapture<Unit>); }
 
-    std::shared_ptr<Replay> prepare(std::vector<Task> tasks, std::shared_ptr<Failure> failure) override {
-        return std::make_shared<cpu::CpuReplay<Unit>>(std::move(tasks), std::move(failure));
+    SharedPtr<Replay> prepare(std::vector<Task> tasks, SharedPtr<Failure> failure) override {
+        return share<cpu::CpuReplay<Unit>>(std::move(tasks), std::move(failure));
     }
 };
 

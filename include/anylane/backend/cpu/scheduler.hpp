@@ -5,9 +5,9 @@
 // short that the caller finishes it before the other threads could start.
 #pragma once
 
+#include <anylane/backend/clock.hpp>
 #include <anylane/backend/cpu/job.hpp>
 
-#include <chrono>
 #include <cstring>
 #include <exception>
 
@@ -20,12 +20,10 @@ inline namespace ANYLANE_UNIT {
 
 class Stopwatch {
 public:
-    float nanoseconds() const {
-        return std::chrono::duration<float, std::nano>(std::chrono::steady_clock::now() - start_).count();
-    }
+    float nanoseconds() const { return static_cast<float>(nanoseconds_now() - start_); }
 
 private:
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    Index start_ = nanoseconds_now();
 };
 
 // Cuts [first, last) into `parts`, at multiples of 64 where that costs little balance, to keep vectors aligned.

@@ -61,21 +61,26 @@ private:
 
 class CpuStream final : public Stream {
 public:
-    CpuStream(std::string_view device, bool asynchronous, int threads) : device_(device) {
+    [[gnu::cold]] CpuStream(std::string_view device, bool asynchronous, int threads) : device_(device) {
         cpu_threads = threads;
         if (!asynchronous) return;
-        worker_ended_ = std::make_shared<HostEvent>();
-        worker_ = std::thread([timeline = timeline_, ended = worker_ended_]() mutable {
-            timeline->serve();
-            timeline.reset();
-            ended->signal();
-        });
+        worker_ended_ = share<HostEvent>();
+        auto* const start = new Start{timeline_, worker_ended_};
+        if (const int error = pthread_create(&worker_, nullptr, serve, start)) {
+            delete start;
+            fail("Queue on ", device, ": its thread cannot start: ", std::strerror(error));
+        }
     }
 
-    ~CpuStream() override {
-        if (!worker_.joinable()) return;
-        if (timeline_->close()) worker_.join();
-        else Orphans::adopt(std::move(worker_), worker_ended_);
+    [[gnu::cold]] ~CpuStream() override {
+        if (!worker_ended_) return;
+        if (timeline_->close()) {
+            pthread_join(worker_, nullptr);
+        } else {
+            const bool from_worker = worker_ == pthread_self();
+            pthread_detach(worker_);
+            Orphans::adopt(worker_ended_, from_worker);
+        }
     }
 
     void wait() override { timeline_->wait(device_); }
@@ -83,31 +88,45 @@ public:
 
     EventPointer record(bool timed) override {
         if (!timed && is_idle()) return nullptr;
-        const auto event = std::make_shared<HostEvent>();
+        const auto event = share<HostEvent>();
         if (!timeline_->defer(make_callback([event] { event->signal(); }), true)) event->signal();
         return event;
     }
 
-    void wait_for(const EventPointer& event) override { run_on_host(std::make_unique<EventGate>(event)); }
+    void wait_for(const EventPointer& event) override { run_on_host(Owned<HostWork>(new EventGate(event))); }
 
-    void run_on_host(std::unique_ptr<HostWork> work) override {
+    void run_on_host(Owned<HostWork> work) override {
         const auto run = [&] { work->throws_at_wait ? timeline_->error().run(*work) : work->run(); };
-        if (worker_.joinable() || !timeline_->run_here(run)) timeline_->defer(std::move(work));
+        if (worker_ended_ || !timeline_->run_here(run)) timeline_->defer(std::move(work));
     }
 
     void copy(const Transfer& transfer) override { run_on_cpu(CpuCopy::job(transfer)); }
 
     void run_on_cpu(const CpuJob& job) override {
         const int threads = cpu_threads > 0 ? cpu_threads : default_threads();
-        if (worker_.joinable() || !timeline_->run_here([&] { run_job(job, threads); }))
-            timeline_->defer(std::make_unique<QueuedJob>(job, threads));
+        if (worker_ended_ || !timeline_->run_here([&] { run_job(job, threads); }))
+            timeline_->defer(Owned<HostWork>(new QueuedJob(job, threads)));
     }
 
 private:
+    // What the worker holds, since it may outlive the stream.
+    struct Start {
+        SharedPtr<Timeline> timeline;
+        SharedPtr<HostSignal> ended;
+    };
+
+    [[gnu::cold]] static void* serve(void* erased) {
+        const Owned<Start> start(static_cast<Start*>(erased));
+        start->timeline->serve();
+        start->timeline.reset();
+        start->ended->signal();
+        return nullptr;
+    }
+
     std::string_view device_;
-    std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
-    std::shared_ptr<HostEvent> worker_ended_;
-    std::thread worker_;
+    SharedPtr<Timeline> timeline_ = share<Timeline>();
+    SharedPtr<HostSignal> worker_ended_;  // null with no worker
+    pthread_t worker_{};
 };
 
 }  // namespace unit

@@ -3,8 +3,7 @@
 
 #include <anylane/backend/host_work.hpp>
 
-#include <list>
-#include <thread>
+#include <pthread.h>
 
 namespace anylane::detail {
 inline namespace ANYLANE_UNIT {
@@ -15,10 +14,10 @@ public:
     template <class Work>
     bool run_here(const Work& work) {
         std::unique_lock lock(mutex_);
-        if (runner_ == std::this_thread::get_id()) return false;
+        if (runner_ == pthread_self()) return false;
         while (finished_ != submitted_) changed_.wait(lock);
         ++submitted_;
-        runner_ = std::this_thread::get_id();
+        runner_ = pthread_self();
         lock.unlock();
         try {
             work();
@@ -32,10 +31,10 @@ public:
 
     // Leaves `work` to the thread that is running work now, or to the worker. With `only_if_busy`, an idle queue
     // refuses.
-    bool defer(std::unique_ptr<HostWork> work, bool only_if_busy = false) {
+    [[gnu::noinline]] bool defer(Owned<HostWork> work, bool only_if_busy = false) {
         const std::lock_guard lock(mutex_);
         if (only_if_busy && finished_ == submitted_) return false;
-        pending_.push_back(std::move(work));
+        last_ = (first_ == nullptr ? first_ : last_->next) = work.release();
         ++submitted_;
         changed_.notify_all();
         return true;
@@ -43,7 +42,7 @@ public:
 
     void wait(std::string_view device) {
         std::unique_lock lock(mutex_);
-        if (runner_ == std::this_thread::get_id())
+        if (runner_ == pthread_self())
             fail("wait on ", device, ": a queue's own work cannot wait for it; enqueue what should follow instead");
         for (const std::uint64_t target = submitted_; finished_ < target;) changed_.wait(lock);
         lock.unlock();
@@ -72,21 +71,21 @@ public:
     }
 
 private:
-    void finish_turn() {
+    [[gnu::noinline]] void finish_turn() {
         std::unique_lock lock(mutex_);
         ++finished_;
         drain(lock);
         changed_.notify_all();
     }
 
-    void drain(std::unique_lock<std::mutex>& lock) {
-        runner_ = std::this_thread::get_id();
-        while (!pending_.empty()) {
-            std::unique_ptr<HostWork> work = std::move(pending_.front());
-            pending_.pop_front();
+    [[gnu::noinline]] void drain(std::unique_lock<std::mutex>& lock) {
+        runner_ = pthread_self();
+        while (first_ != nullptr) {
+            HostWork* const work = first_;
+            first_ = work->next;
             lock.unlock();
             error_.run(*work);
-            work.reset();  // it may hold arrays, which come back to this queue when they go
+            delete work;  // it may hold arrays, which come back to this queue when they go
             lock.lock();
             ++finished_;
             changed_.notify_all();
@@ -96,10 +95,11 @@ private:
 
     std::mutex mutex_;
     std::condition_variable changed_;
-    std::list<std::unique_ptr<HostWork>> pending_;
+    HostWork* first_ = nullptr;  // owned; whoever runs work leaves none behind
+    HostWork* last_ = nullptr;
     std::uint64_t submitted_ = 0;
     std::uint64_t finished_ = 0;
-    std::thread::id runner_;
+    pthread_t runner_{};
     bool closed_ = false;
     PendingError error_;
 };

@@ -34,8 +34,8 @@ public:
     void lend(Stream& stream, const Loan& loan, bool idle) override { Api::lend(stream.native, loan, idle); }
     void take_back(const Loan& loan, bool idle) noexcept override { Api::take_back(loan, idle); }
 
-    std::shared_ptr<Stream> make_stream(const StreamOptions& options) override {
-        return std::make_shared<GpuStream<Api>>(*this, options);
+    SharedPtr<Stream> make_stream(const StreamOptions& options) override {
+        return share<GpuStream<Api>>(*this, options);
     }
 
 private:

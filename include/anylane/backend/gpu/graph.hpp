@@ -55,7 +55,7 @@ public:
 
     ~GpuReplay() override { Api::destroy_graph(executable_); }
 
-    void run(Stream& stream) override {
+    void run(Stream& stream, const SharedPtr<Replay>& /*self*/) override {
         const typename Api::Current current(ordinal_);
         Api::launch_graph(stream.native, executable_);
     }
@@ -71,11 +71,11 @@ class GpuGraphs final : public GraphBackend {
 public:
     explicit GpuGraphs(DeviceState& device) : device_(device) {}
 
-    std::unique_ptr<Capture> capture() override { return std::make_unique<GpuCapture<Api>>(device_); }
+    Owned<Capture> capture() override { return Owned<Capture>(new GpuCapture<Api>(device_)); }
 
-    std::shared_ptr<Replay> prepare(std::vector<Task> tasks, std::shared_ptr<Failure>) override {
+    SharedPtr<Replay> prepare(std::vector<Task> tasks, SharedPtr<Failure>) override {
         const std::lock_guard lock(mutex_);
-        return std::make_shared<GpuReplay<Api>>(device_.ordinal, std::move(tasks));
+        return share<GpuReplay<Api>>(device_.ordinal, std::move(tasks));
     }
 
 private:

@@ -75,9 +75,7 @@ struct Sim {
     static double seconds_between(void* earlier, void* later) { return engine().seconds_between(earlier, later); }
 
     static void enqueue_wait(void* stream, void* event) { engine().enqueue_wait(stream, event); }
-    static void enqueue_host(void* stream, std::shared_ptr<HostWork> work) {
-        engine().enqueue_host(stream, std::move(work));
-    }
+    static void enqueue_host(void* stream, SharedPtr<HostWork> work) { engine().enqueue_host(stream, std::move(work)); }
     static void enqueue_copy(void* stream, void* to, const void* from, Index bytes, const Transfer::Axis& rows) {
         engine().enqueue_copy(stream, to, from, bytes, rows);
     }

@@ -4,6 +4,8 @@
 #include <anylane/backend/orphans.hpp>
 
 #include <list>
+#include <memory>
+#include <thread>
 
 namespace anylane::detail {
 inline namespace ANYLANE_UNIT {
@@ -50,7 +52,7 @@ public:
 
     EventPointer record(bool timed) override {
         const typename Api::Current current(device_.ordinal);
-        const auto event = std::make_shared<GpuEvent<Api>>(device_, timed);
+        const auto event = share<GpuEvent<Api>>(device_, timed);
         Api::record_event(native, event->native);
         return event;
     }
@@ -60,13 +62,13 @@ public:
             const typename Api::Current current(device_.ordinal);
             Api::enqueue_wait(native, event->native);
         } else {
-            run_on_host(std::make_unique<EventGate>(event));
+            run_on_host(Owned<HostWork>(new EventGate(event)));
         }
     }
 
-    void run_on_host(std::unique_ptr<HostWork> work) override {
+    void run_on_host(Owned<HostWork> work) override {
         forget_finished_calls();
-        const auto call = std::make_shared<Call>(std::move(work), error_);
+        const auto call = share<Call>(std::move(work), error_);
         const typename Api::Current current(device_.ordinal);
         Api::enqueue_host(native, call);
         const std::lock_guard lock(mutex_);
@@ -98,22 +100,21 @@ private:
     // host thread finds it finished.
     class Call final : public HostWork {
     public:
-        Call(std::unique_ptr<HostWork> work, std::shared_ptr<PendingError> error)
-            : work_(std::move(work)), error_(std::move(error)) {}
+        Call(Owned<HostWork> work, SharedPtr<PendingError> error) : work_(std::move(work)), error_(std::move(error)) {}
 
         void run() override { error_->run(*work_); }
         bool is_ready() override { return work_->is_ready(); }
 
     private:
-        std::unique_ptr<HostWork> work_;
-        std::shared_ptr<PendingError> error_;
+        Owned<HostWork> work_;
+        SharedPtr<PendingError> error_;
     };
 
     // The table drops its share of a call as soon as it has run, and calls run in order.
     void forget_finished_calls() {
-        std::list<std::shared_ptr<Call>> finished;
+        std::list<SharedPtr<Call>> finished;
         const std::lock_guard lock(mutex_);
-        while (!calls_.empty() && calls_.front().use_count() == 1)
+        while (!calls_.empty() && calls_.front().is_only_owner())
             finished.splice(finished.end(), calls_, calls_.begin());
     }
 
@@ -121,7 +122,7 @@ private:
     // destruction may block. Returns whether there is such a thread.
     bool leave_to_a_thread() noexcept try {
         if (calls_.empty() && (Api::backend != Backend::hip || GpuStream::is_idle())) return false;
-        const auto ended = std::make_shared<HostEvent>();
+        const auto ended = share<HostEvent>();
         auto end = std::make_unique<EventGate>(GpuStream::record(false));
         std::thread keeper([calls = std::move(calls_), error = std::move(error_), end = std::move(end), ended,
                             stream = native, owns = owns_]() mutable {
@@ -132,7 +133,8 @@ private:
             error.reset();
             ended->signal();
         });
-        Orphans::adopt(std::move(keeper), ended);
+        keeper.detach();
+        Orphans::adopt(ended, false);
         return true;
     } catch (...) {  // the device has failed or shut down, and runs nothing more
         return false;
@@ -140,9 +142,9 @@ private:
 
     DeviceState& device_;
     bool owns_;
-    std::shared_ptr<PendingError> error_ = std::make_shared<PendingError>();
+    SharedPtr<PendingError> error_ = share<PendingError>();
     std::mutex mutex_;
-    std::list<std::shared_ptr<Call>> calls_;
+    std::list<SharedPtr<Call>> calls_;
 };
 
 }  // namespace unit

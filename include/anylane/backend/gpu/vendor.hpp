@@ -127,10 +127,10 @@ struct Vendor {
         check(ANYLANE_VENDOR(StreamWaitEvent)(NativeStream(stream), NativeEvent(event), 0), "wait_for");
     }
 
-    static void enqueue_host(void* stream, std::shared_ptr<HostWork> work) {
-        auto share = std::make_unique<Share>(std::move(work));
-        check(VendorCalls::enqueue_host<run_share>(NativeStream(stream), share.get()), "host");
-        share.release();  // NOLINT(bugprone-unused-return-value): the callback owns it now
+    static void enqueue_host(void* stream, SharedPtr<HostWork> work) {
+        Owned<Share> share(new Share(std::move(work)));
+        check(VendorCalls::enqueue_host<run_share>(NativeStream(stream), &*share), "host");
+        share.release();  // the callback owns it now
     }
 
     static void enqueue_copy(void* stream, void* to, const void* from, Index bytes, const Transfer::Axis& rows) {
@@ -203,7 +203,7 @@ struct Vendor {
     }
 
 private:
-    using Share = std::shared_ptr<HostWork>;
+    using Share = SharedPtr<HostWork>;
 
     static Captured own(NativeGraph graph) {
         return {graph, [](NativeGraph owned) { succeeded(ANYLANE_VENDOR(GraphDestroy)(owned)); }};
@@ -220,7 +220,7 @@ private:
         return ANYLANE_VENDOR(GraphAddHostNode)(&node, graph, after.data(), after.size(), &call);
     }
 
-    static void run_share(void* share) { (*std::unique_ptr<Share>(static_cast<Share*>(share)))->run(); }
+    static void run_share(void* share) { (*Owned<Share>(static_cast<Share*>(share)))->run(); }
 
     template <class Body>
     static const void* prepare(Index shared_bytes) {

@@ -4,6 +4,8 @@
 #include <anylane/interop/fft/problem.hpp>
 #include <anylane/kernel/launch.hpp>
 
+#include <memory>
+
 #include <fftw3.h>
 
 namespace anylane::detail {

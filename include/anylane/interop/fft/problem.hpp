@@ -40,10 +40,10 @@ public:
 
     // A new one is `Plan(key, args...)`. Plans are made and destroyed outside the lock, since both can take long.
     template <class... Args>
-    static std::shared_ptr<Plan> get(const Key& key, Args... args) {
+    static SharedPtr<Plan> get(const Key& key, Args... args) {
         static auto* const immortal = new PlanCache;
-        if (std::shared_ptr<Plan> plan = immortal->find(key)) return plan;
-        std::shared_ptr<Plan> plan = std::make_shared<Plan>(key, args...);
+        if (SharedPtr<Plan> plan = immortal->find(key)) return plan;
+        SharedPtr<Plan> plan = share<Plan>(key, args...);
         immortal->insert(key, plan);
         return plan;
     }
@@ -51,10 +51,10 @@ public:
 private:
     struct Entry {
         Key key;
-        std::shared_ptr<Plan> plan;
+        SharedPtr<Plan> plan;
     };
 
-    std::shared_ptr<Plan> find(const Key& key) {
+    SharedPtr<Plan> find(const Key& key) {
         const std::lock_guard lock(mutex_);
         for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
             if (entry->key != key) continue;
@@ -64,7 +64,7 @@ private:
         return nullptr;
     }
 
-    void insert(const Key& key, const std::shared_ptr<Plan>& plan) {
+    void insert(const Key& key, const SharedPtr<Plan>& plan) {
         std::list<Entry> dropped;
         const std::lock_guard lock(mutex_);
         entries_.push_front({key, plan});

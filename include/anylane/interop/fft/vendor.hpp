@@ -4,6 +4,9 @@
 #include <anylane/interop/fft/problem.hpp>
 #include <anylane/kernel/route.hpp>
 
+#include <list>
+#include <thread>
+
 #if ANYLANE_HAS_CUDA
 #include <cufft.h>
 #define ANYLANE_FFT(name) cufft##name

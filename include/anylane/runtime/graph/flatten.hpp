@@ -10,7 +10,7 @@ inline namespace ANYLANE_UNIT {
 template <class Unit>
 class NodeCall final : public HostWork {
 public:
-    NodeCall(std::shared_ptr<HostWork> work, std::shared_ptr<Failure> failure, std::string title)
+    NodeCall(SharedPtr<HostWork> work, SharedPtr<Failure> failure, std::string title)
         : work_(std::move(work)), failure_(std::move(failure)), title_(std::move(title)) {
         may_throw = work_->may_throw;
     }
@@ -32,22 +32,22 @@ public:
     bool may_be_skipped = true;  // false only for one that cannot throw
 
 private:
-    std::shared_ptr<HostWork> work_;
-    std::shared_ptr<Failure> failure_;
+    SharedPtr<HostWork> work_;
+    SharedPtr<Failure> failure_;
     std::string title_;
 };
 
 template <class Unit>
 class Flattened {
 public:
-    Flattened(const Outline& outline, std::shared_ptr<Failure> failure) : failure_(std::move(failure)) {
+    Flattened(const Outline& outline, SharedPtr<Failure> failure) : failure_(std::move(failure)) {
         add_graph(outline, none);
     }
 
     std::vector<Task> tasks;
-    std::vector<Label> labels;                 // of each task
-    std::vector<std::shared_ptr<Turn>> turns;  // by address, the one order that they are locked in
-    std::vector<std::shared_ptr<Allocation>> memory;
+    std::vector<Label> labels;           // of each task
+    std::vector<SharedPtr<Turn>> turns;  // by address, the one order that they are locked in
+    std::vector<SharedPtr<Allocation>> memory;
 
 private:
     static constexpr int none = -1;
@@ -76,14 +76,14 @@ private:
     }
 
     int add_node(const Outline::Node& node, int last) {
-        for (const std::shared_ptr<Allocation>& kept : node.recording->memory) memory.push_back(kept);
+        for (const SharedPtr<Allocation>& kept : node.recording->memory) memory.push_back(kept);
         for (const Step& step : node.recording->steps) {
             if (step.graph) {
                 last = add_graph(*step.graph, last);
                 continue;
             }
             Task task{step.device, nullptr, {}};
-            if (step.host) task.host = std::make_shared<NodeCall<Unit>>(step.host, failure_, node.title);
+            if (step.host) task.host = share<NodeCall<Unit>>(step.host, failure_, node.title);
             if (last != none) task.after.push_back(last);
             Label label = step.label;
             if (step.host) label.activity = Activity::host;
@@ -95,9 +95,9 @@ private:
     }
 
     // The last task of a graph so far. Not in a std::map, on whose destructor hipcc 5.2 crashes.
-    int& latest_use(const std::shared_ptr<Turn>& turn) {
+    int& latest_use(const SharedPtr<Turn>& turn) {
         std::ptrdiff_t place = 0;
-        while (place < std::ssize(turns) && turns.begin()[place] < turn) ++place;
+        while (place < std::ssize(turns) && turns.begin()[place].get() < turn.get()) ++place;
         if (place == std::ssize(turns) || turns.begin()[place] != turn) {
             turns.insert(turns.begin() + place, turn);
             latest_uses_.insert(latest_uses_.begin() + place, +none);
@@ -122,7 +122,7 @@ private:
         return static_cast<int>(tasks.size()) - 1;
     }
 
-    std::shared_ptr<Failure> failure_;
+    SharedPtr<Failure> failure_;
     std::vector<int> latest_uses_;  // for each of `turns`
     std::vector<Index> last_join_;  // that took each task
     Index joins_ = 0;

@@ -45,32 +45,32 @@ public:
     bool is_traced() const { return traced_; }
 
     void run(const Queue& queue, const std::string& name) {
-        const std::shared_ptr<Stream>& stream = Access::state(queue);
+        const SharedPtr<Stream>& stream = Access::state(queue);
         const Turns turns(turns_, name);
         if (stream != last_stream_)
-            for (const std::shared_ptr<Allocation>& kept : memory_) kept->use_on(queue);
+            for (const SharedPtr<Allocation>& kept : memory_) kept->use_on(queue);
         last_stream_ = stream;
-        for (const std::shared_ptr<Turn>& turn : turns_)
-            if (turn->last_end && turn->last_stream.lock() != stream) stream->wait_for(turn->last_end);
+        for (const SharedPtr<Turn>& turn : turns_)
+            if (turn->last_end && turn->last_stream != stream->number) stream->wait_for(turn->last_end);
         {
             const Span span = begin_span(timebase_of(queue), [&] { return Label{Activity::graph, name, ""}; });
             run_parts(queue);
         }
         if (may_fail_) {
-            std::unique_ptr<HostWork> report = make_callback([failure = failure_] { failure->rethrow(); });
+            Owned<HostWork> report = make_callback([failure = failure_] { failure->rethrow(); });
             report->throws_at_wait = true;
             stream->run_on_host(std::move(report));
         }
         last_end_ = stream->record(false);
-        for (const std::shared_ptr<Turn>& turn : turns_) {
+        for (const SharedPtr<Turn>& turn : turns_) {
             turn->last_end = last_end_;
-            turn->last_stream = stream;
+            turn->last_stream = stream->number;
         }
     }
 
 private:
     struct Part {
-        std::shared_ptr<Replay> replay;
+        SharedPtr<Replay> replay;
         Label label;
         bool needs_verdict;  // on whether an earlier part has thrown
     };
@@ -78,13 +78,13 @@ private:
     // Holds them all.
     class Turns {
     public:
-        Turns(const std::vector<std::shared_ptr<Turn>>& turns, const std::string& name) : turns_(turns) {
-            for (const std::shared_ptr<Turn>& turn : turns)
-                if (turn->holder == std::this_thread::get_id())
+        Turns(const std::vector<SharedPtr<Turn>>& turns, const std::string& name) : turns_(turns) {
+            for (const SharedPtr<Turn>& turn : turns)
+                if (turn->holder == pthread_self())
                     fail("Graph::run: graph \"", name, "\" is running, and cannot be run from within");
-            for (const std::shared_ptr<Turn>& turn : turns) {
+            for (const SharedPtr<Turn>& turn : turns) {
                 turn->mutex.lock();
-                turn->holder.store(std::this_thread::get_id(), std::memory_order_relaxed);
+                turn->holder.store(pthread_self(), std::memory_order_relaxed);
             }
         }
 
@@ -92,14 +92,14 @@ private:
         Turns& operator=(const Turns&) = delete;
 
         ~Turns() {
-            for (const std::shared_ptr<Turn>& turn : turns_) {
+            for (const SharedPtr<Turn>& turn : turns_) {
                 turn->holder.store({}, std::memory_order_relaxed);
                 turn->mutex.unlock();
             }
         }
 
     private:
-        const std::vector<std::shared_ptr<Turn>>& turns_;
+        const std::vector<SharedPtr<Turn>>& turns_;
     };
 
     // A GPU cannot take back what it was given. So device work that follows a host function which may throw goes into
@@ -148,19 +148,19 @@ private:
                 stream.record(false)->wait();
                 if (failure_->has_happened()) return;
             }
-            const Span span = traced_ ? begin_span(timebase_of(queue), [&] { return part.label; }) : nullptr;
-            part.replay->run(stream);
+            const Span span = traced_ ? begin_span(timebase_of(queue), [&] { return part.label; }) : Span{};
+            part.replay->run(stream, part.replay);
         }
     }
 
     bool on_gpu_;
     bool traced_;
     bool may_fail_ = false;
-    std::shared_ptr<Failure> failure_ = std::make_shared<MadeHere<Failure>>();
-    std::vector<std::shared_ptr<Turn>> turns_;
-    std::vector<std::shared_ptr<Allocation>> memory_;
+    SharedPtr<Failure> failure_ = share<Failure>();
+    std::vector<SharedPtr<Turn>> turns_;
+    std::vector<SharedPtr<Allocation>> memory_;
     std::vector<Part> parts_;
-    std::shared_ptr<Stream> last_stream_;
+    SharedPtr<Stream> last_stream_;
     EventPointer last_end_;
 };
 

@@ -12,10 +12,10 @@ struct Turn;
 class ANYLANE_SHARED Recorder : public Stream {
 public:
     // For as long as the node exists.
-    virtual void keep(std::shared_ptr<Allocation> memory) = 0;
+    virtual void keep(SharedPtr<Allocation> memory) = 0;
 
     // Another graph's nodes, as they are now.
-    virtual void nest(std::shared_ptr<const Outline> outline) = 0;
+    virtual void nest(SharedPtr<const Outline> outline) = 0;
 
     // Says what the work since the last call was.
     virtual void label(const Label* label) = 0;

@@ -9,15 +9,15 @@ namespace anylane::detail {
 // One of the three kinds of work.
 struct Step {
     Captured device;
-    std::shared_ptr<HostWork> host;
-    std::shared_ptr<const Outline> graph;
+    SharedPtr<HostWork> host;
+    SharedPtr<const Outline> graph;
     Label label;  // with no name unless a trace was open
 };
 
 // It never changes once its node has it.
 struct Recording {
     std::vector<Step> steps;  // in order
-    std::vector<std::shared_ptr<Allocation>> memory;
+    std::vector<SharedPtr<Allocation>> memory;
 };
 
 inline namespace ANYLANE_UNIT {
@@ -33,11 +33,11 @@ public:
 
     // Calls `enqueue()`. An array may keep the stream beyond that, but nothing more can be enqueued.
     template <class Enqueue>
-    std::shared_ptr<const Recording> collect(const Enqueue& enqueue) {
+    SharedPtr<const Recording> collect(const Enqueue& enqueue) {
         struct Scope {
             ~Scope() {
                 current_recorder = outer;
-                stream.capture_.reset();
+                stream.capture_ = {};
                 stream.recording_.reset();
             }
             NodeStream& stream;
@@ -49,13 +49,13 @@ public:
         return recording_;
     }
 
-    void keep(std::shared_ptr<Allocation> memory) override {
-        for (const std::shared_ptr<Allocation>& kept : recording_->memory)
+    void keep(SharedPtr<Allocation> memory) override {
+        for (const SharedPtr<Allocation>& kept : recording_->memory)
             if (kept == memory) return;
         recording_->memory.push_back(std::move(memory));
     }
 
-    void nest(std::shared_ptr<const Outline> outline) override {
+    void nest(SharedPtr<const Outline> outline) override {
         label(nullptr);
         recording_->steps.push_back({nullptr, nullptr, std::move(outline), {}});
     }
@@ -71,9 +71,9 @@ public:
             if (label != nullptr) recording_->steps[labelled_].label = *label;
     }
 
-    void run_on_host(std::unique_ptr<HostWork> work) override {
+    void run_on_host(Owned<HostWork> work) override {
         label(nullptr);
-        recording_->steps.push_back({nullptr, std::move(work), nullptr, {}});
+        recording_->steps.push_back({nullptr, share(std::move(work)), nullptr, {}});
     }
 
     void copy(const Transfer& transfer) override { capture_->copy(transfer); }
@@ -86,8 +86,8 @@ public:
     void wait_for(const EventPointer&) override {}
 
 private:
-    std::unique_ptr<Capture> capture_;
-    std::shared_ptr<Recording> recording_ = std::make_shared<MadeHere<Recording>>();
+    Owned<Capture> capture_;
+    SharedPtr<Recording> recording_ = share<Recording>();
     std::size_t labelled_ = 0;
 };
 

@@ -50,14 +50,14 @@ public:
     }
 
     std::size_t add(std::string_view node_name, const Enqueue& enqueue) override {
-        const std::shared_ptr<const Recording> recording = record(node_name, enqueue);
+        const SharedPtr<const Recording> recording = record(node_name, enqueue);
         const Change change(*this);
         structure_.add(node_name, recording);
         return structure_.size() - 1;
     }
 
     void update(std::size_t node, const Enqueue& enqueue) override {
-        std::shared_ptr<const Recording> recording = record(name_of(node), enqueue);
+        SharedPtr<const Recording> recording = record(name_of(node), enqueue);
         const Change change(*this);
         structure_[node].recording.swap(recording);
     }
@@ -82,7 +82,7 @@ public:
                  recorder != nullptr ? ", inside " + recorder->title : "");
         if (recorder == nullptr) return program()->run(queue, name);
         std::unique_lock lock(mutex_);
-        const std::shared_ptr<const Outline> outline = std::make_shared<MadeHere<Outline>>(structure_.outline(turn_));
+        const SharedPtr<const Outline> outline = share<Outline>(structure_.outline(turn_));
         lock.unlock();
         if (holds(*outline, recorder->turn)) refuse_in_node("Graph::run", "a graph inside itself is a cycle");
         recorder->nest(outline);
@@ -112,7 +112,7 @@ private:
     struct Change {
         explicit Change(RecordedGraph& graph) : lock(graph.mutex_) { outdated.swap(graph.program_); }
 
-        std::shared_ptr<Program<Unit>> outdated;
+        SharedPtr<Program<Unit>> outdated;
         std::lock_guard<std::mutex> lock;
     };
 
@@ -124,32 +124,31 @@ private:
         return outline.turn.get() == turn;
     }
 
-    std::shared_ptr<const Recording> record(std::string_view node_name, const Enqueue& enqueue) {
-        const auto stream = std::make_shared<NodeStream<Unit>>(*backend_, structure_.title(node_name));
+    SharedPtr<const Recording> record(std::string_view node_name, const Enqueue& enqueue) {
+        const auto stream = share<NodeStream<Unit>>(*backend_, structure_.title(node_name));
         stream->turn = turn_.get();
         auto queue = Access::make<Queue>(QueueParts{device_, stream});
         return stream->collect([&] { enqueue.call(enqueue.function, queue); });
     }
 
-    std::shared_ptr<Program<Unit>> program() {
+    SharedPtr<Program<Unit>> program() {
         const bool traced = has_open_trace.load(std::memory_order_relaxed);
-        std::shared_ptr<Program<Unit>> outdated;
+        SharedPtr<Program<Unit>> outdated;
         const std::lock_guard lock(mutex_);
         if (program_ && program_->is_traced() == traced) return program_;
         const bool on_gpu = backend_ != &cpu_backend_;
-        outdated = std::exchange(program_,
-                                 std::make_shared<Program<Unit>>(structure_.outline(turn_), *backend_, on_gpu, traced));
+        outdated = std::exchange(program_, share<Program<Unit>>(structure_.outline(turn_), *backend_, on_gpu, traced));
         return program_;
     }
 
     Device device_;
     CpuGraphs<Unit> cpu_backend_;
     GraphBackend* backend_;
-    std::shared_ptr<Turn> turn_ = std::make_shared<MadeHere<Turn>>();
+    SharedPtr<Turn> turn_ = share<Turn>();
 
     std::mutex mutex_;  // guards the rest, and is never held around a user's code
     Structure<Unit> structure_;
-    std::shared_ptr<Program<Unit>> program_;  // null after a change
+    SharedPtr<Program<Unit>> program_;  // null after a change
 };
 
 }  // namespace unit

@@ -9,9 +9,9 @@ namespace anylane::detail {
 // A graph's runs take turns, also as part of another graph, since they share its nodes' scratch memory.
 struct Turn {
     std::mutex mutex;
-    std::atomic<std::thread::id> holder;
+    std::atomic<pthread_t> holder{};
     EventPointer last_end;
-    std::weak_ptr<Stream> last_stream;
+    Index last_stream = 0;  // its number
 };
 
 // A graph at one moment.
@@ -19,13 +19,13 @@ struct Outline {
     struct Node {
         std::string name;
         std::string title;
-        std::shared_ptr<const Recording> recording;
+        SharedPtr<const Recording> recording;
         std::vector<std::size_t> after;
     };
 
     std::vector<Node> nodes;
     std::vector<std::size_t> order;  // each node after those that it follows, and else as they were added
-    std::shared_ptr<Turn> turn;
+    SharedPtr<Turn> turn;
 };
 
 inline namespace ANYLANE_UNIT {
@@ -41,7 +41,7 @@ public:
     std::string title() const { return concat("graph \"", name_, "\" on ", device_); }
     std::string title(std::string_view node) const { return concat("node \"", node, "\" of ", title()); }
 
-    void add(std::string_view name, std::shared_ptr<const Recording> recording) {
+    void add(std::string_view name, SharedPtr<const Recording> recording) {
         nodes_.push_back({std::string(name), {}, std::move(recording), {}});
         has_followers_.push_back(0);
     }
@@ -77,7 +77,7 @@ public:
         all_edges_go_forward_ = all_edges_go_forward_ && from < to;
     }
 
-    Outline outline(std::shared_ptr<Turn> turn) const {
+    Outline outline(SharedPtr<Turn> turn) const {
         Outline outline{nodes_, {}, std::move(turn)};
         for (Outline::Node& node : outline.nodes) node.title = title(node.name);
         std::vector<std::size_t> visited(nodes_.size());  // how many of a node's edges, and at last the node itself

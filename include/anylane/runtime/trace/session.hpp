@@ -5,7 +5,9 @@
 #include <anylane/runtime/trace/span.hpp>
 
 #include <cerrno>
+#include <cstdarg>
 #include <cstring>
+#include <utility>
 
 namespace anylane::detail {
 
@@ -24,13 +26,17 @@ public:
         if (path.empty()) return;
         file_ = std::fopen(path.c_str(), "we");
         if (file_ == nullptr) report();
-        write("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n" + title("process", 1, 0, "anylane: host threads") +
-              ",\n" + title("process", 2, 0, "anylane: queues"));
+        write(R"({"displayTimeUnit":"ns","traceEvents":[)");
+        title("\n", "process", 1, 0, "anylane: host threads");
+        title(",\n", "process", 2, 0, "anylane: queues");
     }
 
     TraceSession(const TraceSession&) = delete;
     TraceSession& operator=(const TraceSession&) = delete;
-    ANYLANE_HOST ~TraceSession() { close(); }
+    [[gnu::cold]] ANYLANE_HOST ~TraceSession() {
+        close();
+        for (const Row* row : rows_) delete row;
+    }
 
     [[gnu::cold]] ANYLANE_HOST void close() {
         write("\n]}\n");
@@ -39,45 +45,49 @@ public:
 
     // Times are in nanoseconds.
     [[gnu::cold]] ANYLANE_HOST void add(const TraceTrack& track, const Label& label, Index start, Index duration) {
-        if (track.device != nullptr && label.activity != Activity::wait) sum(track.device->info.name, label, duration);
+        if (track.device != nullptr && label.activity != Activity::wait) sum(track.device, label, duration);
         if (file_ == nullptr) return;
         const int process = track.device != nullptr ? 2 : 1;
         const auto index = static_cast<std::size_t>(track.number);
-        if (index >= is_titled_.size()) is_titled_.resize(index + 1);
-        if (std::exchange(is_titled_[index], 1) == 0) write(",\n" + title("thread", process, track.number, track.name));
+        while (index >= is_titled_.size()) is_titled_.push_back(false);
+        if (!is_titled_[index]) title(",\n", "thread", process, track.number, track.name);
+        is_titled_[index] = true;
 
-        std::string arguments = "\"detail\":" + quoted(label.detail, Syntax::json);
-        if (label.bytes > 0) arguments += concat(",\"bytes\":", label.bytes);
-        if (label.activity == Activity::copy) arguments += ",\"GB/s\":" + thousandths(rate(label.bytes, duration));
-        write(",\n{\"ph\":\"X\"," + place(process, track.number) + ",\"name\":" + quoted(label.name, Syntax::json) +
-              R"(,"cat":")" + word(label.activity) + R"(","ts":)" + thousandths(start) +
-              ",\"dur\":" + thousandths(duration) + ",\"args\":{" + arguments + "}}");
+        write(",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"name\":%s,\"cat\":\"%s\",\"ts\":%s,\"dur\":%s,"
+              "\"args\":{\"detail\":%s",
+              process, track.number, quoted(label.name, Syntax::json).c_str(), word(label.activity),
+              thousandths(start).digits, thousandths(duration).digits, quoted(label.detail, Syntax::json).c_str());
+        if (label.bytes > 0) write(",\"bytes\":%lld", static_cast<long long>(label.bytes));
+        if (label.activity == Activity::copy) write(",\"GB/s\":%s", thousandths(rate(label.bytes, duration)).digits);
+        write("}}");
     }
 
     // The longest total first.
     [[gnu::cold]] ANYLANE_HOST std::string summary() const {
-        std::string table =
-            line({"total us", "calls", "mean us", "least us", "most us", "GB/s", "device", "kind"}, "name");
-        std::vector<const Row*> order;
-        for (const Row& row : rows_) {
-            order.push_back(&row);
-            for (std::size_t i = order.size() - 1; i > 0 && order[i - 1]->total < row.total; --i)
-                std::swap(order[i - 1], order[i]);
+        std::string table;
+        add_line(table, {"total us", "calls", "mean us", "least us", "most us", "GB/s", "device", "kind"}, "name");
+        List<const Row*> order;
+        for (const Row* row : rows_) {
+            order.push_back(row);
+            for (std::size_t i = order.size() - 1; i > 0 && order[i - 1]->total < row->total; --i)
+                order[i] = std::exchange(order[i - 1], row);
         }
         for (const Row* row : order) {
             const std::string name = quoted(row->name, Syntax::json);
-            table += line({thousandths(row->total), concat(row->calls), thousandths(row->total / row->calls),
-                           thousandths(row->least), thousandths(row->most),
-                           row->bytes > 0 ? thousandths(rate(row->bytes, row->total)) : "-", row->device,
-                           word(row->activity)},
-                          name.substr(1, name.size() - 2));
+            add_line(table,
+                     {thousandths(row->total).digits, concat(row->calls).c_str(),
+                      thousandths(row->total / row->calls).digits, thousandths(row->least).digits,
+                      thousandths(row->most).digits,
+                      row->bytes > 0 ? thousandths(rate(row->bytes, row->total)).digits : "-",
+                      row->device->info.name.c_str(), word(row->activity)},
+                     {name.data() + 1, name.size() - 2});
         }
         return table;
     }
 
 private:
     struct Row {
-        std::string device;
+        const DeviceState* device;
         Activity activity;
         std::string name;
         Index calls = 0;
@@ -92,8 +102,15 @@ private:
         return words[static_cast<int>(activity)];
     }
 
-    ANYLANE_HOST static std::string thousandths(Index count) {
-        return concat(count / 1000) + "." + concat(1000 + count % 1000).substr(1);
+    struct Decimal {
+        char digits[32];
+    };
+
+    // With a point, whatever the locale.
+    [[gnu::noinline]] ANYLANE_HOST static Decimal thousandths(long long count) {
+        Decimal text;
+        std::snprintf(text.digits, sizeof text.digits, "%lld.%03lld", count / 1000, count % 1000);
+        return text;
     }
 
     // In MB/s.
@@ -102,36 +119,34 @@ private:
                                   static_cast<double>(larger<Index>(1, nanoseconds)));
     }
 
-    ANYLANE_HOST static std::string place(int process, int track) {
-        return concat("\"pid\":", process, ",\"tid\":", track);
+    [[gnu::cold]] ANYLANE_HOST void title(const char* before, const char* of, int process, int track,
+                                          std::string_view name) {
+        write(R"(%s{"ph":"M","pid":%d,"tid":%d,"name":"%s_name","args":{"name":%s}})", before, process, track, of,
+              quoted(name, Syntax::json).c_str());
     }
 
-    [[gnu::cold]] ANYLANE_HOST static std::string title(const char* of, int process, int track, std::string_view name) {
-        return R"({"ph":"M",)" + place(process, track) + R"(,"name":")" + of + R"(_name","args":{"name":)" +
-               quoted(name, Syntax::json) + "}}";
-    }
-
-    [[gnu::cold]] ANYLANE_HOST static std::string line(std::initializer_list<std::string_view> cells,
-                                                       const std::string& name) {
-        constexpr std::size_t width = 13;
-        std::string text;
-        for (const std::string_view cell : cells)
-            text.append(width - smaller(cell.size(), width - 1), ' ').append(cell);
-        return text + "  " + name + "\n";
+    [[gnu::cold]] ANYLANE_HOST static void add_line(std::string& table, const char* const (&cells)[8],
+                                                    std::string_view name) {
+        for (const char* cell : cells) {
+            char padded[40];
+            std::snprintf(padded, sizeof padded, " %12s", cell);
+            append(table, padded);
+        }
+        append(table, concat("  ", name, "\n"));
     }
 
     // Work mostly repeats in one order, so the search starts at the row of the last span.
-    [[gnu::cold]] ANYLANE_HOST void sum(const std::string& device, const Label& label, Index duration) {
+    [[gnu::cold]] ANYLANE_HOST void sum(const DeviceState* device, const Label& label, Index duration) {
         std::size_t tried = 0;
         for (; tried < rows_.size(); ++tried, last_row_ = (last_row_ + 1) % rows_.size()) {
-            const Row& row = rows_[last_row_];
+            const Row& row = *rows_[last_row_];
             if (row.activity == label.activity && row.name == label.name && row.device == device) break;
         }
         if (tried == rows_.size()) {
-            rows_.push_back({device, label.activity, label.name});
+            rows_.push_back(new Row{device, label.activity, label.name});
             last_row_ = tried;
         }
-        Row& row = rows_[last_row_];
+        Row& row = *rows_[last_row_];
         ++row.calls;
         row.total += duration;
         row.least = smaller(row.least, duration);
@@ -139,8 +154,13 @@ private:
         row.bytes += label.bytes;
     }
 
-    [[gnu::cold]] ANYLANE_HOST void write(const std::string& text) {
-        if (file_ == nullptr || std::fwrite(text.data(), 1, text.size(), file_) == text.size()) return;
+    [[gnu::cold, gnu::format(printf, 2, 3)]] ANYLANE_HOST void write(const char* format, ...) {
+        if (file_ == nullptr) return;
+        std::va_list values;
+        va_start(values, format);
+        const int written = std::vfprintf(file_, format, values);
+        va_end(values);
+        if (written >= 0) return;
         report();
         std::fclose(std::exchange(file_, nullptr));
     }
@@ -152,8 +172,8 @@ private:
 
     std::string path_;
     std::FILE* file_ = nullptr;
-    std::vector<char> is_titled_;  // by track
-    std::vector<Row> rows_;
+    List<bool> is_titled_;  // by track
+    List<Row*> rows_;       // owned
     std::size_t last_row_ = 0;
 };
 

@@ -14,6 +14,11 @@ struct Label {
     Index bytes = 0;
 };
 
+[[gnu::cold, gnu::noinline]] ANYLANE_HOST Label make_label(Activity activity, std::string_view name,
+                                                           std::string_view detail = {}, Index bytes = 0) {
+    return {activity, concat(name), concat(detail), bytes};
+}
+
 // A queue, or with no stream the calling thread.
 struct Timebase {
     Stream* stream = nullptr;
@@ -23,7 +28,7 @@ struct Timebase {
 class ANYLANE_SHARED SpanSink : public Interface {
 public:
     // The span ends when the result goes.
-    virtual std::unique_ptr<Interface> begin(const Timebase& where, Label label) = 0;
+    virtual Owned<Interface> begin(const Timebase& where, Label label) = 0;
 };
 
 // Set while a trace is open or NVTX is on. What it points to is never destroyed.
@@ -33,7 +38,7 @@ ANYLANE_SHARED inline std::atomic<SpanSink*> span_sink{nullptr};
 ANYLANE_SHARED inline std::atomic<bool> has_open_trace{false};
 
 // Covers what is enqueued, or what the thread does, until it goes.
-using Span = std::unique_ptr<Interface>;
+using Span = Owned<Interface>;
 
 template <class Describe>
 [[gnu::cold, gnu::noinline]] ANYLANE_HOST Span open_span(SpanSink& sink, const Timebase& where,
@@ -45,7 +50,7 @@ template <class Describe>
 template <class Describe>
 [[nodiscard]] ANYLANE_HOST Span begin_span(const Timebase& where, const Describe& describe) {
     SpanSink* const sink = span_sink.load(std::memory_order_acquire);
-    return sink == nullptr ? nullptr : detail::open_span(*sink, where, describe);
+    return sink == nullptr ? Span{} : detail::open_span(*sink, where, describe);
 }
 
 }  // namespace anylane::detail

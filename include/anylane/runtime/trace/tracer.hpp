@@ -6,7 +6,6 @@
 #include <anylane/runtime/trace/session.hpp>
 
 #include <cstdlib>
-#include <list>
 
 #ifdef ANYLANE_NVTX
 #include <nvtx3/nvToolsExt.h>
@@ -18,7 +17,7 @@ namespace anylane::detail {
 class ANYLANE_SHARED Tracer : public SpanSink {
 public:
     // A session gets the spans that begin while it is open.
-    virtual void open(const std::shared_ptr<TraceSession>& session) = 0;
+    virtual void open(const SharedPtr<TraceSession>& session) = 0;
 
     // Both first take the spans whose work has finished, or with `wait` all of the session's.
     virtual void close(TraceSession& session, bool wait) = 0;
@@ -35,17 +34,17 @@ public:
     // Opens the trace that the environment asks for.
     [[gnu::cold]] static Tracer* create() {
         instance = new EventTracer;
-        const std::string path = variable("ANYLANE_TRACE");
-        const std::string summary = variable("ANYLANE_TRACE_SUMMARY");
-        instance->prints_summary_ = !summary.empty() && summary != "0";
-        if (!path.empty() || instance->prints_summary_) {
-            instance->open(instance->programs_ = std::make_shared<Session>(path));
+        const char* const path = variable("ANYLANE_TRACE");
+        const char* const summary = variable("ANYLANE_TRACE_SUMMARY");
+        instance->prints_summary_ = *summary != '\0' && std::strcmp(summary, "0") != 0;
+        if (*path != '\0' || instance->prints_summary_) {
+            instance->open(instance->programs_ = share<TraceSession>(path));
             std::atexit(finish_at_exit);
         }
         return instance;
     }
 
-    [[gnu::cold]] void open(const std::shared_ptr<TraceSession>& session) override {
+    [[gnu::cold]] void open(const SharedPtr<TraceSession>& session) override {
         const std::lock_guard lock(mutex_);
         sessions_.push_back({session, next_span_});
         has_open_trace = true;
@@ -55,7 +54,8 @@ public:
     [[gnu::cold]] void close(TraceSession& session, bool wait) override {
         catch_up(session, wait);
         const std::lock_guard lock(mutex_);
-        sessions_.remove_if([&](const Listener& listener) { return listener.session.get() == &session; });
+        for (std::size_t index = sessions_.size(); index-- > 0;)
+            if (sessions_[index].session.get() == &session) sessions_.take(index);
         has_open_trace = !sessions_.empty();
         if (sessions_.empty() && push_ == nullptr) span_sink.store(nullptr, std::memory_order_release);
         session.close();
@@ -75,12 +75,14 @@ public:
     }
 
     [[gnu::cold]] Span begin(const Timebase& where, Label label) override {
-        auto span = std::make_unique<OpenSpan>(where, std::move(label));
-        Ended& entry = span->entry;
+        auto* const span = new OpenSpan(where);
+        Span owner(span);
+        Ended& entry = *span->entry;
+        entry.label = std::move(label);
         std::unique_lock lock(mutex_);
         if (push_ != nullptr) push_(entry.label.name.c_str());
         span->pop = pop_;
-        if (sessions_.empty()) return span;
+        if (sessions_.empty()) return owner;
         entry.number = next_span_++;
         Recorder* const recorder = where.stream != nullptr ? recorder_of(*where.stream) : nullptr;
         Line* const line = recorder == nullptr ? &line_of(where) : nullptr;
@@ -90,25 +92,19 @@ public:
         else if (!nests(entry.label)) recorder->label(nullptr);
         span->line = line;
         span->recorder = nests(entry.label) ? nullptr : recorder;
-        return span;
+        return owner;
     }
 
 private:
-    using Clock = std::chrono::steady_clock;
-
-    struct Session : TraceSession {
-        explicit Session(const std::string& path) : TraceSession(path) {}
-    };
-
     struct Listener {
-        std::shared_ptr<TraceSession> session;
+        SharedPtr<TraceSession> session;
         std::uint64_t first_span;
     };
 
     // An event of a GPU's whose time on the host is known. Its clock only gives differences, and those as floats.
     struct Anchor {
         EventPointer event;
-        Clock::time_point time;
+        Index nanoseconds = 0;
     };
 
     // With no event, the anchor's time is the moment itself.
@@ -123,38 +119,42 @@ private:
         std::uint64_t number = 0;
         Stamp start;
         Stamp end;
+        Ended* next = nullptr;
     };
 
     struct Line {
+        Owned<Ended> take_first() { return Owned<Ended>(std::exchange(first, first->next)); }
+
         TraceTrack track;
-        std::list<Ended> pending;
+        Ended* first = nullptr;  // of the pending spans, which it owns
+        Ended* last = nullptr;
         Index busy_until = 0;
     };
 
     struct OpenSpan final : Interface {
-        OpenSpan(const Timebase& base, Label label) : where(base) { entry.label = std::move(label); }
+        explicit OpenSpan(const Timebase& base) : where(base) {}
 
         [[gnu::cold]] ~OpenSpan() override {
             if (pop != nullptr) pop();
             try {
-                if (recorder != nullptr) recorder->label(&entry.label);
+                if (recorder != nullptr) recorder->label(&entry->label);
                 if (line == nullptr) return;
-                entry.end = instance->stamp(where);
+                entry->end = instance->stamp(where);
                 const std::lock_guard lock(instance->mutex_);
-                line->pending.push_back(std::move(entry));
+                line->last = (line->first == nullptr ? line->first : line->last->next) = entry.release();
                 instance->settle(*line);
             } catch (...) {  // NOLINT(bugprone-empty-catch): the device has failed, and its queue says so
             }
         }
 
         Timebase where;
-        Ended entry;
+        Owned<Ended> entry{new Ended};
         Line* line = nullptr;
         Recorder* recorder = nullptr;
         int (*pop)() = nullptr;
     };
 
-    static std::string variable(const char* name) {
+    static const char* variable(const char* name) {
         const char* const text = std::getenv(name);
         return text != nullptr ? text : "";
     }
@@ -165,7 +165,7 @@ private:
 
     // It does not wait, since a queue may be held for good.
     [[gnu::cold]] static void finish_at_exit() {
-        const std::shared_ptr<TraceSession> session = std::move(instance->programs_);
+        const SharedPtr<TraceSession> session = std::move(instance->programs_);
         if (!session) return;
         instance->close(*session, false);
         if (instance->prints_summary_) std::fputs(session->summary().c_str(), stderr);
@@ -176,17 +176,17 @@ private:
         int& number = where.stream != nullptr ? where.stream->track : own_track;
         if (number == 0) {
             int peers = 1;
-            for (const std::unique_ptr<Line>& line : lines_) peers += line->track.device == where.device ? 1 : 0;
-            const std::string kind = where.device != nullptr ? where.device->info.name + " queue " : "thread ";
-            lines_.push_back(std::make_unique<Line>());
-            number = static_cast<int>(lines_.size());
-            lines_.back()->track = {number, kind + concat(peers), where.device};
+            for (const Line* line : lines_) peers += line->track.device == where.device ? 1 : 0;
+            const char* const device = where.device != nullptr ? where.device->info.name.c_str() : "";
+            const std::string name = concat(device, where.device != nullptr ? " queue " : "thread ", peers);
+            lines_.push_back(new Line{{static_cast<int>(lines_.size()) + 1, name, where.device}});
+            number = lines_.back()->track.number;
         }
         return *lines_[static_cast<std::size_t>(number - 1)];
     }
 
     [[gnu::cold]] Stamp stamp(const Timebase& where) {
-        if (where.stream == nullptr) return {nullptr, {nullptr, Clock::now()}};
+        if (where.stream == nullptr) return {nullptr, {nullptr, nanoseconds_now()}};
         const Anchor anchor = where.device->info.backend == Backend::cpu ? Anchor{} : anchor_of(*where.device);
         return {where.stream->record(true), anchor};
     }
@@ -196,30 +196,31 @@ private:
         Anchor* anchor = nullptr;
         for (Anchor& known : anchors_)
             if (known.event->device == &device) anchor = &known;
-        if (anchor != nullptr && Clock::now() - anchor->time < std::chrono::seconds{10}) return *anchor;
+        if (anchor != nullptr && nanoseconds_now() - anchor->nanoseconds < 10 * Index{1'000'000'000}) return *anchor;
 
-        const std::shared_ptr<Stream> stream = device.make_stream({});
+        const SharedPtr<Stream> stream = device.make_stream({});
         const EventPointer event = stream->record(true);
         event->wait();
-        if (anchor != nullptr) return *anchor = {event, Clock::now()};
+        if (anchor != nullptr) return *anchor = {event, nanoseconds_now()};
         std::atexit(finish_at_exit);  // again, to come before the exit of a driver that started since
-        return anchors_.emplace_back(Anchor{event, Clock::now()});
+        anchors_.push_back({event, nanoseconds_now()});
+        return anchors_.back();
     }
 
     [[gnu::cold]] Index nanoseconds(const Stamp& stamp) const {
         const bool is_on_host = stamp.event && stamp.event->device == nullptr;
-        const Clock::time_point base = is_on_host ? static_cast<HostSignal&>(*stamp.event).time : stamp.anchor.time;
+        const Index base = is_on_host ? static_cast<HostSignal&>(*stamp.event).nanoseconds : stamp.anchor.nanoseconds;
         const double later = stamp.anchor.event ? stamp.event->seconds_since(*stamp.anchor.event) : 0;
-        return std::chrono::nanoseconds(base - epoch_).count() + static_cast<Index>(1e9 * later);
+        return base - epoch_ + static_cast<Index>(1e9 * later);
     }
 
     // Writes a line's spans that are known to have finished. Threads that share a queue enqueue between each other's
     // events, so a span starts no earlier than the one before it ended.
     [[gnu::cold]] void settle(Line& line) {
-        while (!line.pending.empty()) {
-            if (const EventPointer& end = line.pending.front().end.event; end && !end->is_known_done()) return;
-            const Ended span = std::move(line.pending.front());
-            line.pending.pop_front();
+        while (line.first != nullptr) {
+            if (const EventPointer& end = line.first->end.event; end && !end->is_known_done()) return;
+            const Owned<Ended> owner = line.take_first();
+            const Ended& span = *owner;
             const bool is_exclusive = line.track.device != nullptr && !nests(span.label);
             const Index start = larger(nanoseconds(span.start), is_exclusive ? line.busy_until : 0);
             const Index end = larger(nanoseconds(span.end), larger(start, line.busy_until));
@@ -237,9 +238,9 @@ private:
             if (listener.session.get() == &session) first_span = listener.first_span;
         for (std::size_t index = 0; index < lines_.size(); ++index) {
             Line& line = *lines_[index];
-            std::vector<EventPointer> ends;  // in no sure order, where threads share the queue
-            for (const Ended& span : line.pending)
-                if (span.number >= first_span) ends.push_back(span.end.event);
+            List<EventPointer> ends;  // in no sure order, where threads share the queue
+            for (const Ended* span = line.first; span != nullptr; span = span->next)
+                if (span->number >= first_span) ends.push_back(span->end.event);
             if (ends.empty()) continue;
             lock.unlock();
             try {
@@ -249,7 +250,7 @@ private:
             } catch (const Error& error) {
                 std::fprintf(stderr, "%s; the trace lacks the end of %s\n", error.what(), line.track.name.c_str());
                 if (!lock.owns_lock()) lock.lock();
-                line.pending.clear();
+                while (line.first != nullptr) line.take_first();
             }
         }
     }
@@ -257,16 +258,16 @@ private:
     static inline EventTracer* instance = nullptr;
 
     std::mutex mutex_;
-    std::list<Listener> sessions_;
-    std::vector<std::unique_ptr<Line>> lines_;
+    List<Listener> sessions_;
+    List<Line*> lines_;  // never freed
     std::uint64_t next_span_ = 0;
     int (*push_)(const char*) = nullptr;
     int (*pop_)() = nullptr;
 
     std::mutex anchor_mutex_;
-    std::list<Anchor> anchors_;
-    Clock::time_point epoch_ = Clock::now();
-    std::shared_ptr<TraceSession> programs_;  // the environment's
+    List<Anchor> anchors_;
+    Index epoch_ = nanoseconds_now();
+    SharedPtr<TraceSession> programs_;  // the environment's
     bool prints_summary_ = false;
 };
 

@@ -51,7 +51,7 @@ inline std::vector<Use> check_views(const AddressSpace& memory, const Launch& la
     std::vector<Use> uses;
     for (const SimView* view = views; view->argument != 0; ++view) {
         if (view->bytes == 0) continue;
-        const std::shared_ptr<Region> region = memory.find(view->data);
+        const SharedPtr<Region> region = memory.find(view->data);
         const std::string fault =
             misuse_in_kernel(region.get(), view->data, view->bytes, concat("argument ", view->argument), launch.device);
         if (!fault.empty()) fail(fault, " (", name_of(launch.kernel, launch.device), ")");
@@ -69,7 +69,7 @@ inline std::vector<Suspect> find_suspects(const AddressSpace& memory, const Sche
         std::memcpy(static_cast<void*>(&word), static_cast<const char*>(launch.body) + offset, sizeof word);
         if (scheduler.is_stack(word) || scheduler.is_shared(word) || lies_in(word, launch.body, launch.kernel.bytes))
             continue;
-        const std::shared_ptr<Region> region = memory.find(word);
+        const SharedPtr<Region> region = memory.find(word);
         if (!region && !is_mapped(word)) continue;
         std::string fault = misuse_in_kernel(region.get(), word, 0, "a captured value or member", launch.device);
         if (!fault.empty()) suspects.push_back({word, std::move(fault)});
@@ -92,7 +92,7 @@ inline std::vector<Use> check_copy(const AddressSpace& memory, const Copy& copy,
         if (copy.rows.extent > 1 && (pitch < copy.bytes || pitch > sim_max_pitch))
             fail("copy beyond a GPU's limits: rows of ", copy.bytes, " bytes at a pitch of ", pitch,
                  "; copy them one by one (copy on ", sim_names[device], ")");
-        const std::shared_ptr<Region> region = memory.find(data);
+        const SharedPtr<Region> region = memory.find(data);
         if (!region) continue;
         const std::string fault = misuse_of(*region, data, (copy.rows.extent - 1) * pitch + copy.bytes,
                                             is_source ? "the source" : "the destination");

@@ -65,7 +65,7 @@ public:
     }
 
     void* create_event(bool timed) override {
-        const auto marker = std::make_shared<Marker>();
+        const auto marker = share<Marker>();
         marker->is_timed = timed;
         marker->self = marker;
         return marker.get();
@@ -73,7 +73,7 @@ public:
 
     void destroy_event(void* event) override {
         const Lock lock;
-        const std::shared_ptr<Marker> share = std::move(marker_of(event).self);
+        const SharedPtr<Marker> share = std::move(marker_of(event).self);
     }
 
     bool finish_stream(void* handle, Effort effort) override {
@@ -105,7 +105,7 @@ public:
     void record_event(void* stream, void* event) override { enqueue_marker(stream, Work::Kind::record, event); }
     void enqueue_wait(void* stream, void* event) override { enqueue_marker(stream, Work::Kind::wait, event); }
 
-    void enqueue_host(void* handle, std::shared_ptr<HostWork> host) override {
+    void enqueue_host(void* handle, SharedPtr<HostWork> host) override {
         auto work = std::make_unique<Work>(Work::Kind::host);
         work->host = std::move(host);
         const Lock lock;
@@ -138,12 +138,12 @@ public:
 
     void begin_capture(void* handle) override {
         const Lock lock;
-        stream_of(handle, selected).capture = std::make_shared<Segment>();
+        stream_of(handle, selected).capture = share<Segment>();
     }
 
     Captured end_capture(void* handle) override {
         const Lock lock;
-        const std::shared_ptr<Segment> segment = std::move(stream_of(handle, selected).capture);
+        const SharedPtr<Segment> segment = std::move(stream_of(handle, selected).capture);
         return segment->empty() ? nullptr : segment;
     }
 
@@ -243,7 +243,7 @@ private:
 
     static void* run_on_host(void* handle) {
         LazyStream& stream = *static_cast<LazyStream*>(handle);
-        std::shared_ptr<HostWork> host;
+        SharedPtr<HostWork> host;
         {
             const tsan::Unordered unordered;
             const tsan::Unobserved unobserved;
@@ -316,7 +316,7 @@ private:
         std::unique_lock lock(instance->mutex_, std::defer_lock);
         if (!is_on_device) lock.lock();
         const Scheduler& scheduler = instance->streams_.scheduler();
-        const std::shared_ptr<Region> region = instance->memory_.find(address);
+        const SharedPtr<Region> region = instance->memory_.find(address);
         if (Scheduler::is_running()) return fault_in_kernel(scheduler, region.get(), address) + scheduler.whereabouts();
         return region ? fault_on_host(*region, address) : "";
     }

@@ -25,9 +25,9 @@ public:
 
     void launch(Streams& streams, LazyStream& stream) const {
         check_arrays(stream.device);
-        const std::shared_ptr<Marker> start = record(streams, stream);
+        const SharedPtr<Marker> start = record(streams, stream);
         for (LazyStream* lane : lanes_) wait(streams, *lane, start);
-        std::vector<std::shared_ptr<Marker>> ends(nodes_.size());
+        std::vector<SharedPtr<Marker>> ends(nodes_.size());
         for (const std::size_t index : order_) {
             const auto& [task, lane] = nodes_[index];
             for (const int earlier : task.after) wait(streams, *lane, ends[static_cast<std::size_t>(earlier)]);
@@ -125,13 +125,13 @@ private:
         return work;
     }
 
-    static std::shared_ptr<Marker> record(Streams& streams, LazyStream& stream) {
-        const auto marker = std::make_shared<Marker>();
+    static SharedPtr<Marker> record(Streams& streams, LazyStream& stream) {
+        const auto marker = share<Marker>();
         streams.enqueue(stream, Work::Kind::record, marker);
         return marker;
     }
 
-    static void wait(Streams& streams, LazyStream& stream, const std::shared_ptr<Marker>& marker) {
+    static void wait(Streams& streams, LazyStream& stream, const SharedPtr<Marker>& marker) {
         streams.enqueue(stream, Work::Kind::wait, marker);
     }
 

@@ -95,7 +95,7 @@ public:
 
     virtual void record_event(void* stream, void* event) = 0;
     virtual void enqueue_wait(void* stream, void* event) = 0;
-    virtual void enqueue_host(void* stream, std::shared_ptr<HostWork> work) = 0;
+    virtual void enqueue_host(void* stream, SharedPtr<HostWork> work) = 0;
     virtual void enqueue_copy(void* stream, void* to, const void* from, Index bytes, const Transfer::Axis& rows) = 0;
 
     // Takes ownership of `body`. `views` ends with an argument 0.

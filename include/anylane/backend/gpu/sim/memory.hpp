@@ -49,7 +49,7 @@ struct Region {
 
 // An array, as queued work remembers it.
 struct Use {
-    std::shared_ptr<Region> region;
+    SharedPtr<Region> region;
     Term term;
 };
 
@@ -63,7 +63,7 @@ public:
     void* allocate(std::size_t bytes, Memory kind, int device) {
         const std::size_t host_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
         if (bytes > (kind == Memory::device ? device_bytes_ - used_[device] : host_bytes)) return nullptr;
-        const auto region = std::make_shared<Region>();
+        const auto region = share<Region>();
         region->mapped = round_up(bytes + 2 * Region::red_zone, page_bytes());
         region->capacity = bytes;
         region->kind = kind;
@@ -96,7 +96,7 @@ public:
 
     // Unless the block is `idle`, the caller has the result begin in its stream's order.
     Use lend(const Loan& loan, const void* stream, bool idle) {
-        const std::shared_ptr<Region> region = find(loan.data);
+        const SharedPtr<Region> region = find(loan.data);
         region->is_lent = true;
         region->term = {larger(region->term.number + 1, region->begun + 1), loan.bytes};
         region->stream = stream;
@@ -111,7 +111,7 @@ public:
 
     // Pinned and managed memory stays usable, since CPU queues that we know nothing of may have work pending on it.
     const Region& take_back(const Loan& loan, Ticket next) {
-        const std::shared_ptr<Region> region = find(loan.data);
+        const SharedPtr<Region> region = find(loan.data);
         region->is_lent = false;
         region->dropped_before = next;
         if (region->kind == Memory::device) unsettle(region);
@@ -119,17 +119,17 @@ public:
     }
 
     // Null for the host's own memory.
-    std::shared_ptr<Region> find(const void* pointer) const {
+    SharedPtr<Region> find(const void* pointer) const {
         const auto next = after(pointer);
         if (next == regions_.begin()) return nullptr;
-        const std::shared_ptr<Region>& region = next[-1];
+        const SharedPtr<Region>& region = next[-1];
         return lies_in(pointer, region->pages, region->mapped) ? region : nullptr;
     }
 
     // Before a kernel or a copy. No other that is pending was enqueued before `oldest`.
     void open(Ticket oldest) {
         if (!is_open_) allow_all(true);
-        std::erase_if(unsettled_, [&](const std::shared_ptr<Region>& region) {
+        std::erase_if(unsettled_, [&](const SharedPtr<Region>& region) {
             if (!region->is_lent && region->dropped_before <= oldest) end(*region);
             else begin(*region, region->due);
             region->is_unsettled = !region->is_lent && region->dropped_before > oldest;
@@ -155,7 +155,7 @@ public:
 
 private:
     // Not a std::map, on whose destructor hipcc 5.2 crashes.
-    using Regions = std::vector<std::shared_ptr<Region>>;
+    using Regions = std::vector<SharedPtr<Region>>;
 
     static std::uintptr_t address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
@@ -177,7 +177,7 @@ private:
         limit_access(region.pages, region.mapped, region.mapped);  // the fault that follows says more than ASan would
     }
 
-    void unsettle(const std::shared_ptr<Region>& region) {
+    void unsettle(const SharedPtr<Region>& region) {
         if (!std::exchange(region->is_unsettled, true)) unsettled_.push_back(region);
     }
 
@@ -186,7 +186,7 @@ private:
         is_open_ = allowed;
         char* first = nullptr;
         std::size_t bytes = 0;
-        for (const std::shared_ptr<Region>& region : regions_) {
+        for (const SharedPtr<Region>& region : regions_) {
             if (region->kind != Memory::device || !region->is_usable) continue;
             if (address(region->pages) != address(first) + bytes) {
                 if (bytes > 0) allow_access(first, bytes, allowed);
@@ -200,8 +200,8 @@ private:
 
     std::size_t device_bytes_;
     std::size_t used_[sim_device_count] = {};
-    Regions regions_;                                 // by address
-    std::vector<std::shared_ptr<Region>> unsettled_;  // with a term that is due to begin or to end
+    Regions regions_;                           // by address
+    std::vector<SharedPtr<Region>> unsettled_;  // with a term that is due to begin or to end
     std::list<const Region*> released_;
     bool is_open_ = false;
 };

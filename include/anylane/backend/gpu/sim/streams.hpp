@@ -7,6 +7,7 @@
 #include <anylane/backend/gpu/sim/traps.hpp>
 
 #include <chrono>
+#include <memory>
 
 namespace anylane::detail {
 inline namespace ANYLANE_UNIT {
@@ -15,7 +16,7 @@ namespace sim {
 struct LazyStream;
 
 struct Marker {
-    std::shared_ptr<Marker> self;  // the share of the event's handle
+    SharedPtr<Marker> self;        // the share of the event's handle
     LazyStream* stream = nullptr;  // null once it has happened
     Ticket ticket = 0;
     bool is_timed = false;
@@ -45,8 +46,8 @@ struct Work {
 
     Launch launch{};
     Copy copy{};
-    std::shared_ptr<Marker> marker;
-    std::shared_ptr<HostWork> host;
+    SharedPtr<Marker> marker;
+    SharedPtr<HostWork> host;
 
     // In a graph's run: what keeps the captured kernel, and the stream that hears of a fault.
     Captured original;
@@ -69,8 +70,8 @@ struct LazyStream {
     Ticket last_host_work = 0;
     bool is_on_host = false;  // its first work is running there
     bool is_destroyed = false;
-    std::string fault;                 // the first since the last wait
-    std::shared_ptr<Segment> capture;  // set while work is kept instead of run
+    std::string fault;           // the first since the last wait
+    SharedPtr<Segment> capture;  // set while work is kept instead of run
     Track track;
 };
 
@@ -107,7 +108,7 @@ public:
         if (has_happened || stream.pending.size() > max_pending) advance(stream, ticket, Effort::poll);
     }
 
-    void enqueue(LazyStream& stream, Work::Kind kind, const std::shared_ptr<Marker>& marker) {
+    void enqueue(LazyStream& stream, Work::Kind kind, const SharedPtr<Marker>& marker) {
         auto work = std::make_unique<Work>(kind);
         work->marker = marker;
         enqueue(stream, std::move(work));
