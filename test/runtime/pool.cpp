@@ -27,7 +27,7 @@ struct Small final : al::detail::DeviceState {
     void take_back(const al::detail::Loan&, bool) noexcept override {}
 
     al::detail::SharedPtr<al::detail::Stream> make_stream(const al::detail::StreamOptions&) override {
-        return std::make_shared<al::detail::CpuStream>(info.name, false, 1);
+        return al::detail::share<al::detail::CpuStream>(info.name, false, 1);
     }
 
     std::size_t held = 0;

@@ -38,8 +38,8 @@ struct ShareCount {
     void (*destroy)(ShareCount*);
 };
 
-[[gnu::noinline]] ANYLANE_HOST void drop_share(ShareCount* count) noexcept {
-    if (count != nullptr && __atomic_sub_fetch(&count->owners, 1, __ATOMIC_ACQ_REL) == 0) count->destroy(count);
+[[gnu::noinline]] ANYLANE_HOST void drop_share(ShareCount& count) noexcept {
+    if (__atomic_sub_fetch(&count.owners, 1, __ATOMIC_ACQ_REL) == 0) count.destroy(&count);
 }
 
 // One of the owners of an object, as a `std::shared_ptr` is. T may be incomplete, or void.
@@ -58,11 +58,17 @@ public:
         requires std::is_convertible_v<U*, T*>
     ANYLANE_HOST SharedPtr(const SharedPtr<U>& other) : SharedPtr(other.object_, other.count_) {}
 
+    // Points at a part of what `whole` owns.
+    template <class U>
+    ANYLANE_HOST SharedPtr(const SharedPtr<U>& whole, T* part) : SharedPtr(part, whole.count_) {}
+
     ANYLANE_HOST SharedPtr& operator=(SharedPtr other) noexcept {
         swap(other);
         return *this;
     }
-    ANYLANE_HOST ~SharedPtr() { drop_share(count_); }
+    ANYLANE_HOST ~SharedPtr() {
+        if (count_ != nullptr) drop_share(*count_);
+    }
 
     ANYLANE_HOST T* get() const { return object_; }
     ANYLANE_HOST T* operator->() const { return object_; }

@@ -11,20 +11,20 @@ inline namespace ANYLANE_UNIT {
 template <class Visit>
 void with_gpu_table([[maybe_unused]] const Device& device, [[maybe_unused]] const Visit& visit) {
 #if ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP
-    if (device.info().backend == Vendor::backend) {
+    if (backend_of(device) == Vendor::backend) {
         const Vendor::Current current(record_of(device).state.ordinal);
         visit(Vendor{});
     }
 #endif
 #if ANYLANE_HAS_SIM
-    if (device.info().backend == Sim::backend) {
+    if (backend_of(device) == Sim::backend) {
         const Sim::Current current(record_of(device).state.ordinal);
         visit(Sim{});
     }
 #endif
 }
 
-inline bool is_cpu(const Queue& queue) { return queue.device().info().backend == Backend::cpu; }
+inline bool is_cpu(const Queue& queue) { return backend_of(queue.device()) == Backend::cpu; }
 
 // The checks that come before every launch. Returns the number of items.
 template <int Rank>

@@ -65,8 +65,8 @@ public:
     // Kernels reach their own device's arrays, and pinned or managed ones from a CPU or the same back end.
     ANYLANE_HOST void check_reachable(const char* call, const Device& device) const {
         const Device home = queue_.device();
-        const Backend backend = device.info().backend;
-        if (home == device || (kind() != Memory::device && (backend == Backend::cpu || backend == home.info().backend)))
+        const Backend backend = backend_of(device);
+        if (home == device || (kind() != Memory::device && (backend == Backend::cpu || backend == backend_of(home))))
             return;
         fail(call, " on ", device.name(), ": an array is on ", home.name(), "; copy it to an array on ", device.name());
     }

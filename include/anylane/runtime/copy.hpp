@@ -16,7 +16,7 @@ ANYLANE_HOST bool may_overlap(const Transfer& transfer) {
 // A copy of which at most one back end's memory is beyond the host. If the queue's device cannot reach that memory,
 // its owner does the work while the caller waits.
 ANYLANE_HOST void copy_directly(const Queue& queue, const Transfer& transfer) {
-    const Backend backend = queue.device().info().backend;
+    const Backend backend = backend_of(queue.device());
     const Place from = address_map().find(transfer.from);
     for (const Place& place : {from, address_map().find(transfer.to)}) {
         if (place.is_on_host() || place.device->info.backend == backend) continue;
@@ -32,7 +32,7 @@ ANYLANE_HOST void copy_directly(const Queue& queue, const Transfer& transfer) {
     stream_of(queue).copy(transfer);
 }
 
-ANYLANE_HOST void copy_through_buffer(const Queue& queue, const Transfer& transfer, Memory kind) {
+[[gnu::cold]] ANYLANE_HOST void copy_through_buffer(const Queue& queue, const Transfer& transfer, Memory kind) {
     const Scratch<char> buffer(queue, transfer.rows() * transfer.row_bytes, kind);
     Transfer in = transfer;
     Transfer out = transfer;

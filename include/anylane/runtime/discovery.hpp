@@ -6,7 +6,7 @@
 namespace anylane {
 namespace detail {
 
-using Discover = std::vector<DeviceState*> (*)();
+using Discover = List<DeviceState*> (*)();
 
 // The devices that are found together, in the order that they are listed.
 enum class Family : std::uint8_t { serial, openmp, cuda, hip, sim };
@@ -16,7 +16,8 @@ inline constexpr std::string_view family_prefixes[family_count] = {"serial", "op
 struct Registry {
     std::mutex mutex;
     bool searched[family_count] = {};
-    std::vector<Device> devices[family_count];
+    List<Device> devices[family_count];
+    List<Device> none;
 };
 
 ANYLANE_SHARED inline Registry& registry() {
@@ -30,8 +31,10 @@ ANYLANE_SHARED inline Discover announced[family_count] = {};
 inline namespace ANYLANE_UNIT {
 
 template <int Ordinal>
-std::vector<DeviceState*> discover_cpu() {
-    return {new CpuDevice(Ordinal)};
+List<DeviceState*> discover_cpu() {
+    List<DeviceState*> one;
+    one.push_back(new CpuDevice(Ordinal));
+    return one;
 }
 
 inline Discover own_gpu_discovery([[maybe_unused]] Family family) {
@@ -60,11 +63,12 @@ inline Discover discovery_of(Family family) {
     return own != nullptr ? own : announced[static_cast<int>(family)];
 }
 
-inline std::vector<Device> devices_of(Family family) {
-    const Discover discover = discovery_of(family);
-    if (discover == nullptr) return {};
-    const int index = static_cast<int>(family);
+// The result never changes.
+[[gnu::cold]] inline const List<Device>& devices_of(Family family) {
     Registry& known = registry();
+    const Discover discover = discovery_of(family);
+    if (discover == nullptr) return known.none;
+    const int index = static_cast<int>(family);
     const std::lock_guard lock(known.mutex);
     if (!known.searched[index]) {
         for (DeviceState* state : discover())
@@ -72,6 +76,15 @@ inline std::vector<Device> devices_of(Family family) {
         known.searched[index] = true;
     }
     return known.devices[index];
+}
+
+[[noreturn, gnu::cold]] inline void refuse_device(std::string_view name, bool is_compiled_out) {
+    std::string known;
+    for (int family = 0; family < family_count; ++family)
+        for (const Device& found : devices_of(static_cast<Family>(family)))
+            append(known, concat(known.empty() ? "" : ", ", found.name()));
+    fail("device: there is no device \"", name, "\", only ", known, is_compiled_out ? "; to have it, compile " : "",
+         is_compiled_out ? how_to_compile(name) : "");
 }
 
 inline void check_can_launch(const char* call, const Device& device) {
@@ -95,18 +108,14 @@ inline std::vector<Device> devices() {
 
 /// The device of this name: `serial`, `openmp`, `cuda:0`, `hip:0`, `sim32` or `sim64`.
 inline Device device(std::string_view name) {
-    std::string advice;
     for (int index = 0; index < detail::family_count; ++index) {
         if (!name.starts_with(detail::family_prefixes[index])) continue;
         const auto family = static_cast<detail::Family>(index);
         for (const Device& found : detail::devices_of(family))
             if (found.name() == name) return found;
-        if (detail::discovery_of(family) == nullptr)
-            advice = detail::concat("; to have it, compile ", detail::how_to_compile(name));
+        detail::refuse_device(name, detail::discovery_of(family) == nullptr);
     }
-    std::string known;
-    for (const Device& found : devices()) known += detail::concat(known.empty() ? "" : ", ", found.name());
-    detail::fail("device: there is no device \"", name, "\", only ", known, advice);
+    detail::refuse_device(name, false);
 }
 
 /// The device that `ANYLANE_DEVICE` names; else, of those the caller can launch on, the first real GPU, `openmp`, or
@@ -118,9 +127,9 @@ inline Device default_device() {
         return named;
     }
 #if ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP
-    if (const auto gpus = detail::devices_of(ANYLANE_HAS_CUDA ? detail::Family::cuda : detail::Family::hip);
+    if (const auto& gpus = detail::devices_of(ANYLANE_HAS_CUDA ? detail::Family::cuda : detail::Family::hip);
         !gpus.empty())
-        return gpus.front();
+        return gpus[0];
 #endif
     return device(ANYLANE_HAS_OPENMP ? "openmp" : "serial");
 }

@@ -48,7 +48,7 @@ public:
     ANYLANE_HOST Device device() const { return device_; }
 
     /// Blocks until the work enqueued so far has finished, and throws the first error since the last wait.
-    ANYLANE_HOST void wait() const {
+    [[gnu::noinline]] ANYLANE_HOST void wait() const {
         const detail::Span span = detail::begin_wait("wait", device_.name());
         stream("wait").wait();
     }
@@ -122,6 +122,8 @@ namespace detail {
 ANYLANE_HOST Stream& stream_of(const Queue& queue) { return *Access::state(queue); }
 
 ANYLANE_HOST DeviceRecord& record_of(const Device& device) { return *Access::state(device); }
+
+ANYLANE_HOST Backend backend_of(const Device& device) { return record_of(device).state.info.backend; }
 
 ANYLANE_HOST Timebase timebase_of(const Queue& queue) { return {&stream_of(queue), &record_of(queue.device()).state}; }
 

@@ -12,8 +12,8 @@ template <class Api>
 class GpuDevice final : public DeviceState {
 public:
     // Empty if there is no driver.
-    static std::vector<DeviceState*> discover() {
-        std::vector<DeviceState*> devices;
+    static List<DeviceState*> discover() {
+        List<DeviceState*> devices;
         for (int ordinal = 0, count = Api::device_count(); ordinal < count; ++ordinal)
             devices.push_back(new GpuDevice(ordinal));
         return devices;
