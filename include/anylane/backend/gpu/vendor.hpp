@@ -206,7 +206,12 @@ private:
     using Share = SharedPtr<HostWork>;
 
     static Captured own(NativeGraph graph) {
-        return {graph, [](NativeGraph owned) { succeeded(ANYLANE_VENDOR(GraphDestroy)(owned)); }};
+        struct Owner {
+            explicit Owner(NativeGraph owned) : graph(owned) {}
+            ~Owner() { succeeded(ANYLANE_VENDOR(GraphDestroy)(graph)); }
+            NativeGraph graph;
+        };
+        return {share<Owner>(graph), graph};
     }
 
     static Status add_node(NativeNode& node, NativeGraph graph, const std::vector<NativeNode>& after,
