@@ -1,4 +1,4 @@
-// Reductions along each axis of a float matrix, beside the read bandwidth: in L2 on one core, and at 256 MB on all.
+// Reductions along each axis of a float matrix, beside the read bandwidth: in L2 on one core, and at 256 MiB on all.
 #include "peers/axes.hpp"
 #include "support/filling.hpp"
 
@@ -28,7 +28,8 @@ bench::Contest contest(const char* device, al::Shape<2> shape, int axis, Ours ou
     const auto is_right = [=] {
         const auto results = al::download(*out);
         Line line(shape[axis]);
-        for (al::Index i = 0; i < shape[1 - axis]; ++i) {
+        // At most some hundreds of lines, spread over all, since columns are slow to gather.
+        for (al::Index i = shape[1 - axis] - 1; i >= 0; i -= 1 + shape[1 - axis] / 509) {
             for (al::Index k = 0; k < shape[axis]; ++k)
                 line[k] = in->view()[axis == 0 ? al::Point<2>{k, i} : al::Point<2>{i, k}];
             if (!(std::abs(static_cast<double>(results[i]) - oracle(line)) < 1e-5)) return false;
@@ -42,10 +43,11 @@ bench::Contest contest(const char* device, al::Shape<2> shape, int axis, Ours ou
     bench::Contest result{{"anylane", run, is_right}, {}, 4.0 * static_cast<double>(shape.product()), "B"};
     const auto sum = std::make_shared<float>();
     const bool on_all_cores = queue.device().name() != "serial";
-    for (const auto& [name, read] : {std::pair<const char*, decltype(&peers::read_all<1>)>{"read", peers::read_all<1>},
-                                     {"read_x2", peers::read_all<2>},
-                                     {"read_x4", peers::read_all<4>},
-                                     {"read_x8", peers::read_all<8>}})
+    for (const auto& [name, read] :
+         {std::pair<const char*, decltype(&peers::read_all<1>)>{"read/1", peers::read_all<1>},
+          {"read/2", peers::read_all<2>},
+          {"read/4", peers::read_all<4>},
+          {"read/8", peers::read_all<8>}})
         result.peers.push_back({name, [=, read_all = read] { *sum = read_all(in->data(), in->size(), on_all_cores); },
                                 [=] { return *sum == total; }});
     return result;
@@ -53,20 +55,18 @@ bench::Contest contest(const char* device, al::Shape<2> shape, int axis, Ours ou
 
 template <class Ours, class Oracle>
 bool add(const std::string& name, Ours ours, Oracle oracle) {
-    const auto add_shape = [&](const std::string& label, const char* device, al::Shape<2> shape, double target,
-                               int rounds) {
+    const auto add_shape = [&](const std::string& label, const char* device, al::Shape<2> shape, double target) {
         const std::string prefix = name + "/" + label + "/axis";
         for (const int axis : {0, 1})
-            bench::add(
-                prefix + std::to_string(axis), target, [=] { return contest(device, shape, axis, ours, oracle); },
-                rounds);
+            bench::add(prefix + std::to_string(axis), target,
+                       [=] { return contest(device, shape, axis, ours, oracle); });
     };
-    add_shape("L2", "serial", {256, 512}, 0.8, 31);
-    add_shape("256MB", "openmp", {8192, 8192}, 0.8, 11);
+    add_shape("L2", "serial", {128, 512}, 0.8);
+    add_shape("256MiB", "openmp", {8192, 8192}, 0.8);
 
     // These have no target: along the short axis, they write a third as many results as they read values.
-    add_shape("tall", "openmp", {20 << 20, 3}, 0, 5);
-    add_shape("wide", "openmp", {3, 20 << 20}, 0, 5);
+    add_shape("tall", "openmp", {8 << 20, 3}, 0);
+    add_shape("wide", "openmp", {3, 8 << 20}, 0);
     return true;
 }
 

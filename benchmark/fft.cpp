@@ -59,16 +59,15 @@ bench::Contest prepare(const char* device, const FftTask& task, Call call) {
     };
     add_peer("fftw", reference);
     if (const int cores = queue.device().info().compute_units; cores > 1)
-        add_peer("fftw_threads", peers::plan_fftw(task, cores, input, size));
+        add_peer("fftw/threads", peers::plan_fftw(task, cores, input, size));
     return contest;
 }
 
 template <class T, class In, class Out, class Call>
 void add(const std::string& name, const FftTask& task, Call call) {
     for (const char* device : {"serial", "openmp"})
-        bench::add(
-            std::string(device) + (sizeof(T) == 4 ? "/float/" : "/double/") + name, 1 / 1.1,
-            [=] { return prepare<T, In, Out>(device, task, call); }, 15);
+        bench::add(std::string(device) + (sizeof(T) == 4 ? "/float/" : "/double/") + name, 1 / 1.1,
+                   [=] { return prepare<T, In, Out>(device, task, call); });
 }
 
 template <class T>
@@ -78,7 +77,7 @@ bool add_all() {
     const auto ifft = [](const al::Queue& q, const auto& in, auto& out) { al::ifft(q, in, out); };
     const auto rfft = [](const al::Queue& q, const auto& in, auto& out) { al::rfft(q, in, out); };
     const auto irfft = [](const al::Queue& q, const auto& in, auto& out) { al::irfft(q, in, out); };
-    for (const int n : {64, 1024, 4096, 10007, 16384, 32768, 65536, 1 << 20})
+    for (const int n : {64, 1024, 4096, 10007, 65536, 1 << 20})
         add<T, Pair, Pair>("fft/" + std::to_string(n), {Transform::fft, {n}}, fft);
     for (const int n : {4096, 1 << 20}) {
         const std::string length = "/" + std::to_string(n);

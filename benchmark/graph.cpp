@@ -62,7 +62,7 @@ bench::Contest contest(const peers::Lattice& lattice) {
     return {enter("anylane", replay),
             {enter("launches", launch),
              enter("taskflow", peers::taskflow(lattice, rows->data(), omp_get_max_threads())),
-             enter("taskflow_1", peers::taskflow(lattice, rows->data(), 1))},
+             enter("taskflow/1", peers::taskflow(lattice, rows->data(), 1))},
             static_cast<double>(lattice.nodes),
             "nodes"};
 }

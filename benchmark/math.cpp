@@ -1,4 +1,4 @@
-// Each vectorised function against SLEEF, and its fast form against libmvec and Highway, on one thread.
+// Each vectorised function against SLEEF, and its fast form against libmvec, Highway and xsimd, on one thread.
 #include "peers/math.hpp"
 #include "support/contest.hpp"
 
@@ -22,6 +22,13 @@ struct Function {
     double low;
     double high;
     double (*expected)(double x, double y);
+
+    bench::Target target() const {
+        const std::string_view text = name;
+        if (text.starts_with("fast::")) return 1;
+        const bool is_headline = text == "exp" || text == "log" || text == "sin" || text == "tanh" || text == "pow";
+        return is_headline ? bench::headline(1, 1.4, {"sleef"}) : bench::Target(1, {"sleef"});
+    }
 };
 
 template <class F>
@@ -62,7 +69,7 @@ struct Data {
 
 template <class T>
 void add_contest(const Function& function, void (*ours)(Data<T>&)) {
-    bench::add(std::string(function.name) + (sizeof(T) == 4 ? "/float" : "/double"), 1.0, [=] {
+    bench::add("math/" + std::string(function.name) + (sizeof(T) == 4 ? "/float" : "/double"), function.target(), [=] {
         const auto data = std::make_shared<Data<T>>(function);
         const auto check = [=] { return data->check(function); };
         bench::Contest contest{{"anylane", [=] { ours(*data); }, check}, {}, count, "values"};
@@ -101,14 +108,18 @@ ANYLANE_INLINE auto sum_of(const Both& both) {
     CONTEST(fast_##name, "fast::" #name, low, high, al::fast::name(__VA_ARGS__), expected)
 
 LIKE_C(exp, -20, 20, x)
+LIKE_C(log, 0.001, 1000, x)
+LIKE_C(sin, -10, 10, x)
+LIKE_C(tanh, -5, 5, x)
+LIKE_C(pow, 0.1, 10, x, y)
+
+#if !BENCH_HEADLINES_ONLY
 LIKE_C(exp2, -20, 20, x)
 LIKE_C(exp10, -10, 10, x)
 LIKE_C(expm1, -5, 5, x)
-LIKE_C(log, 0.001, 1000, x)
 LIKE_C(log2, 0.001, 1000, x)
 LIKE_C(log10, 0.001, 1000, x)
 LIKE_C(log1p, -0.9, 10, x)
-LIKE_C(sin, -10, 10, x)
 LIKE_C(cos, -10, 10, x)
 LIKE_C(tan, -10, 10, x)
 CONTEST(sincos, "sincos", -10, 10, sum_of(al::sincos(x)), std::sin(x) + std::cos(x))
@@ -120,11 +131,9 @@ LIKE_C(atan, -10, 10, x)
 LIKE_C(atan2, -10, 10, x, y)
 LIKE_C(sinh, -10, 10, x)
 LIKE_C(cosh, -10, 10, x)
-LIKE_C(tanh, -5, 5, x)
 LIKE_C(asinh, -10, 10, x)
 LIKE_C(acosh, 1, 10, x)
 LIKE_C(atanh, -0.99, 0.99, x)
-LIKE_C(pow, 0.1, 10, x, y)
 LIKE_C(cbrt, -1000, 1000, x)
 LIKE_C(hypot, -10, 10, x, y)
 LIKE_C(erf, -3, 3, x)
@@ -138,5 +147,6 @@ FAST(tan, -10, 10, std::tan(x), x)
 FAST(reciprocal, 0.1, 10, 1 / x, x)
 FAST(divide, 0.1, 10, x / y, x, y)
 FAST(rsqrt, 0.1, 10, 1 / std::sqrt(x), x)
+#endif
 
 }  // namespace

@@ -14,32 +14,33 @@ Peers<T> peer(const char* name, void (*sort)(T*, std::int64_t)) {
     return {{name, [sort](const al::Queue&, al::View<T> keys, al::View<U32>) { sort(keys.data(), keys.size()); }}};
 }
 
+constexpr al::Index large = 1 << 24;
+
+const bool registered = add<U32>("16M/u32/uniform", {cpu, Input::uniform, large}, bench::headline(1.3, 1.8),
+                                 sort_keys<U32>, peer("vqsort", peers::vqsort));
+
+#if !BENCH_HEADLINES_ONLY
 void parallel_pairs(const al::Queue&, al::View<U32> keys, al::View<U32> values) {
     peers::parallel_sort_by_key(keys.data(), values.data(), keys.size());
 }
 
 template <class T>
-void add_against_parallel(const std::string& name, Input input, al::Index size) {
-    add<T>(name, {cpu, input, size}, 1, sort_keys<T>, peer("std_par", peers::parallel_sort<T>));
+void add_against_parallel(const std::string& name, Input input, const Sort<T>& ours = sort_keys<T>) {
+    add<T>("16M/" + name, {cpu, input, large}, 1, ours, peer("std_par", peers::parallel_sort<T>));
 }
 
-bool add_large(const std::string& label, al::Index size) {
-    add<U32>(label + "/u32/uniform", {cpu, Input::uniform, size}, 1.3, sort_keys<U32>, peer("vqsort", peers::vqsort));
-    const std::pair<const char*, Input> inputs[] = {{"sorted", Input::sorted},
-                                                    {"reversed", Input::reversed},
-                                                    {"nearly_sorted", Input::nearly_sorted},
-                                                    {"few", Input::few},
-                                                    {"skewed", Input::skewed}};
-    for (const auto& [name, input] : inputs) {
-        add_against_parallel<U32>(label + "/u32/" + name, input, size);
-        add_against_parallel<U64>(label + "/u64/" + name, input, size);
-    }
-    add_against_parallel<U64>(label + "/u64/uniform", Input::uniform, size);
-    add_against_parallel<float>(label + "/float/uniform", Input::uniform, size);
-    add_against_parallel<double>(label + "/double/uniform", Input::uniform, size);
-    add<U32>(label + "/comparator/uniform", {cpu, Input::uniform, size}, 1, sort_by_comparator,
-             peer("std_par", peers::parallel_sort<U32>));
-    return add<U32>(label + "/pairs/uniform", {cpu, Input::uniform, size, true}, 1, sort_pairs<U32>,
+bool add_large() {
+    add_against_parallel<U32>("u32/sorted", Input::sorted);
+    add_against_parallel<U32>("u32/reversed", Input::reversed);
+    add_against_parallel<U32>("u32/nearly_sorted", Input::nearly_sorted);
+    add_against_parallel<U32>("u32/few", Input::few);
+    add_against_parallel<U32>("u32/skewed", Input::skewed);
+    add_against_parallel<U64>("u64/skewed", Input::skewed);
+    add_against_parallel<U64>("u64/uniform", Input::uniform);
+    add_against_parallel<float>("float/uniform", Input::uniform);
+    add_against_parallel<double>("double/uniform", Input::uniform);
+    add_against_parallel<U32>("comparator/uniform", Input::uniform, sort_by_comparator<U32>);
+    return add<U32>("16M/pairs/uniform", {cpu, Input::uniform, large, true}, 1, sort_pairs<U32>,
                     {{"std_par", parallel_pairs}});
 }
 
@@ -51,7 +52,8 @@ bool add_small() {
     return true;
 }
 
-const bool registered = add_small() && add_large("16M", 1 << 24) && add_large("160M", 10 << 24);
+const bool others = add_large() && add_small();
+#endif
 
 }  // namespace
 }  // namespace sorting

@@ -60,7 +60,7 @@ bench::Peers<algorithms::Histogram<T>> histogram_peers(T /*value*/) {
 
 bool add(const std::string& label, al::Index size) {
     const auto sum = [peer = std::make_shared<Cub>()](const auto&... arguments) { return peer->sum(arguments...); };
-    return algorithms::add(label, "cuda:0", size, 0.95, {{"cub", sum}}, 0.95,
+    return algorithms::add(label, "cuda:0", size, bench::headline(0.95, 1), {{"cub", sum}}, 0.95,
                            [](auto value) { return histogram_peers(value); });
 }
 

@@ -22,11 +22,17 @@ double stream_twin(int operation, stream::Data& d) {
     return sum;
 }
 
+bool add_streams() {
+    for (int operation = 0; operation <= stream::dot; ++operation)
+        stream::add("1GiB", operation, gpu, 1 << 27, bench::headline(target, 1), {{"cuda", stream_twin}});
+    return true;
+}
+
 [[maybe_unused]] const bool registered =
-    stream::add("3x1GiB", gpu, 1 << 27, target, {{"cuda", stream_twin}}) &&
-    stencil::add(gpu, 8192, target, {{"cuda", on_stream(twins::stencil)}}) &&
+    add_streams() &&
+    stencil::add("memory", gpu, 8192, bench::headline(target, 1), {{"cuda", on_stream(twins::stencil)}}) &&
     mandelbrot::add(gpu, target, {{"cuda", on_stream(twins::mandelbrot)}}) &&
-    blocks::add(gpu, 4, target,
+    blocks::add(gpu, 4, bench::headline(target, 1),
                 {"cuda", on_stream(twins::transpose), on_stream(twins::histogram), on_stream(twins::matmul)});
 
 }  // namespace

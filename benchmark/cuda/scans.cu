@@ -41,6 +41,10 @@ al::Index cub_copy_below(const al::Queue& queue, const int* in, int* out, al::In
 }
 
 [[maybe_unused]] const bool registered =
-    scans::add("cuda:0", {0.8, {{"cub", cub_scan<int>}}, {{"cub", cub_scan<float>}}, 0.8, {{"cub", cub_copy_below}}});
+    scans::add_scan<int>("cuda:0", 160, bench::headline(0.8, 1), {{"cub", cub_scan<int>}}) &&
+    scans::add_scan<float>("cuda:0", 160, bench::headline(0.8, 1), {{"cub", cub_scan<float>}}) &&
+    scans::add_scan<int>("cuda:0", 16, 0.8, {{"cub", cub_scan<int>}}) &&
+    scans::add_copy_if("cuda:0", 16, 0.8, {{"cub", cub_copy_below}}) &&
+    scans::add_copy_if("cuda:0", 160, 0.8, {{"cub", cub_copy_below}});
 
 }  // namespace

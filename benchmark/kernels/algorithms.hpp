@@ -63,7 +63,7 @@ bench::Contest histogram_contest(const al::Queue& queue, al::Index size, int bin
 
 /// Registers the contests of one size. `peers_for(T{})` gives the peers of a histogram of T.
 template <class PeersFor>
-bool add(const std::string& label, const char* device, al::Index size, double sum_target,
+bool add(const std::string& label, const char* device, al::Index size, const bench::Target& sum_target,
          const bench::Peers<Sum>& sum_peers, double histogram_target, const PeersFor& peers_for) {
     const auto queue = [device] { return al::Queue{al::device(device)}; };
     const auto add_histogram = [&](const std::string& name, auto value, int bin_count, bool skewed) {

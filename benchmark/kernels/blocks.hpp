@@ -153,12 +153,12 @@ inline bench::Contest matmul_contest(const al::Queue& queue, al::Index side, con
         "flop"};
 }
 
-/// `scale` multiplies the sides, for devices that need more work to be busy.
-inline bool add(const char* device, al::Index scale, double target, const Peer& peer) {
+/// `scale` multiplies the sides, for devices that need more work to be busy. Only the transpose can be a headline.
+inline bool add(const char* device, al::Index scale, const bench::Target& target, const Peer& peer) {
     const auto queue = [device] { return al::Queue{al::device(device)}; };
     bench::add("transpose", target, [=] { return transpose_contest(queue(), 2080 * scale, peer); });
-    bench::add("histogram", target, [=] { return histogram_contest(queue(), (16 << 20) * scale * scale, peer); });
-    return bench::add("matmul", target, [=] { return matmul_contest(queue(), 768 * scale, peer); });
+    bench::add("histogram", target.must, [=] { return histogram_contest(queue(), (16 << 20) * scale * scale, peer); });
+    return bench::add("matmul", target.must, [=] { return matmul_contest(queue(), 768 * scale, peer); });
 }
 
 }  // namespace blocks

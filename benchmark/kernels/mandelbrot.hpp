@@ -34,26 +34,29 @@ struct Escape {
 };
 
 /// Rounding moves the counts of a few points on the boundary, so 1% may differ from these in doubles.
-inline bool is_right(const std::vector<int>& counts) {
+inline bool is_right(const int* counts, int length) {
+    constexpr int samples = 50000;
     int different = 0;
-    for (int i = 0; i < side * side; i += 7) {
-        const int row = i / side;
-        const double re = i % side * 2.5 / side - 2;
-        const double im = row * 2.5 / side - 1.25;
+    for (al::Index sample = 0; sample < samples; ++sample) {
+        const al::Index i = sample * length * length / samples;
+        const al::Index row = i / length;
+        const double re = static_cast<double>(i % length) * 2.5 / length - 2;
+        const double im = static_cast<double>(row) * 2.5 / length - 1.25;
         int count = 0;
         for (double x = re, y = im; count < limit && x * x + y * y <= 4; ++count)
             y = 2 * std::exchange(x, x * x - y * y + re) * y + im;
-        different += count != counts[static_cast<std::size_t>(i)];
+        different += count != counts[i];
     }
-    return different < side * side / 700;
+    return different < samples / 100;
 }
 
 using Peer = void(const al::Queue& queue, int* counts, int side, int limit);
 
-inline bool add(const char* device, double target, const bench::Peers<Peer>& peers) {
+inline bool add(const char* device, const bench::Target& target, const bench::Peers<Peer>& peers) {
     return bench::add("mandelbrot", target, [=] {
         const al::Queue queue{al::device(device)};
-        const bench::Filling<int, 2> filling(queue, {side, side}, is_right);
+        const bench::Filling<int, 2> filling(queue, {side, side},
+                                             [](const auto& got) { return is_right(got.data(), side); });
         const auto ours = [=](al::View<int, 2> out) { al::for_each_simd<float>(queue, out.shape(), Escape{}, out); };
         bench::Contest contest{filling.enter("anylane", ours), {}, side * side, "pixels"};
         for (const auto& peer : peers)

@@ -25,8 +25,10 @@ struct Below {
     ANYLANE_FN bool operator()(int value) const { return value < limit; }
 };
 
+/// `copies` only copy the input, which moves as much memory as a scan must.
 template <class T>
-bench::Contest scan_contest(const al::Queue& queue, al::Index size, const bench::Peers<Scan<T>>& peers) {
+bench::Contest scan_contest(const al::Queue& queue, al::Index size, const bench::Peers<Scan<T>>& peers,
+                            const bench::Peers<Scan<T>>& copies) {
     // Of -1, 0 and 1, so that floats sum exactly in any order.
     auto values = bench::scrambled<T>(size, 3);
     for (T& value : values) value -= 1;
@@ -42,6 +44,10 @@ bench::Contest scan_contest(const al::Queue& queue, al::Index size, const bench:
     for (const auto& peer : peers)
         contest.peers.push_back(
             filling.enter(peer.first, [=](al::View<T> out) { peer.second(queue, in->data(), out.data(), size); }));
+    const auto copying = filling.checked_by([=](const auto& got) { return got == al::download(*in); });
+    for (const auto& peer : copies)
+        contest.peers.push_back(
+            copying.enter(peer.first, [=](al::View<T> out) { peer.second(queue, in->data(), out.data(), size); }));
     return contest;
 }
 
@@ -68,32 +74,20 @@ inline bench::Contest copy_if_contest(const al::Queue& queue, al::Index size, in
     return contest;
 }
 
-struct Peers {
-    double scan_target;
-    bench::Peers<Scan<int>> scan_ints;
-    bench::Peers<Scan<float>> scan_floats;
-    double copy_if_target;
-    bench::Peers<CopyBelow> copy_if;
-};
+/// Of `millions` times 2^20 elements.
+template <class T>
+bool add_scan(const char* device, al::Index millions, const bench::Target& target, const bench::Peers<Scan<T>>& peers,
+              const bench::Peers<Scan<T>>& copies = {}) {
+    const std::string name = "scan/" + std::to_string(millions) + (std::is_integral_v<T> ? "M/int32" : "M/float");
+    return bench::add(name, target,
+                      [=] { return scan_contest<T>(al::Queue{al::device(device)}, millions << 20, peers, copies); });
+}
 
-/// On 16M elements and on 160M. The names of copy_if give the share that it keeps.
-inline bool add(const char* device, const Peers& peers) {
-    const auto queue = [device] { return al::Queue{al::device(device)}; };
-    for (const al::Index millions : {16, 160}) {
-        const al::Index size = millions << 20;
-        const std::string tail = "/" + std::to_string(millions) + "M";
-        const int rounds = millions == 16 ? 31 : 7;
-        bench::add(
-            "scan/int32" + tail, peers.scan_target, [=] { return scan_contest<int>(queue(), size, peers.scan_ints); },
-            rounds);
-        bench::add(
-            "scan/float" + tail, peers.scan_target,
-            [=] { return scan_contest<float>(queue(), size, peers.scan_floats); }, rounds);
-        for (const int percent : {5, 50, 95})
-            bench::add(
-                "copy_if/" + std::to_string(percent) + "%" + tail, peers.copy_if_target,
-                [=] { return copy_if_contest(queue(), size, percent, peers.copy_if); }, rounds);
-    }
+/// Its contests are named for the share that they keep.
+inline bool add_copy_if(const char* device, al::Index millions, double target, const bench::Peers<CopyBelow>& peers) {
+    for (const int percent : {5, 50, 95})
+        bench::add("copy_if/" + std::to_string(millions) + "M/" + std::to_string(percent) + "%", target,
+                   [=] { return copy_if_contest(al::Queue{al::device(device)}, millions << 20, percent, peers); });
     return true;
 }
 

@@ -92,7 +92,8 @@ struct Case {
 };
 
 template <class T>
-bool add(const std::string& name, const Case& what, double target, const Sort<T>& ours, const Peers<T>& peers) {
+bool add(const std::string& name, const Case& what, const bench::Target& target, const Sort<T>& ours,
+         const Peers<T>& peers) {
     const auto prepare = [=] {
         const al::Queue queue{al::device(what.device)};
         const auto data = std::make_shared<Data<T>>(queue, what.input, what.size * what.batch, what.has_values);
@@ -111,7 +112,7 @@ bool add(const std::string& name, const Case& what, double target, const Sort<T>
         contest.set_up = [data] { data->refill(); };
         return contest;
     };
-    return bench::add("sort/" + name, target, prepare, what.size > 1 << 26 ? 3 : what.size > 1 << 22 ? 7 : 31);
+    return bench::add("sort/" + name, target, prepare);
 }
 
 template <class T>
@@ -128,7 +129,8 @@ struct Less {
     ANYLANE_FN bool operator()(std::uint32_t a, std::uint32_t b) const { return a < b; }
 };
 
-inline void sort_by_comparator(const al::Queue& queue, al::View<std::uint32_t> keys, al::View<std::uint32_t>) {
+template <class T>
+void sort_by_comparator(const al::Queue& queue, al::View<T> keys, al::View<std::uint32_t> /*values*/) {
     al::sort(queue, keys, Less{});
 }
 

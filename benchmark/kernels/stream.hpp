@@ -7,7 +7,6 @@
 #include <anylane/array/transfer.hpp>
 #include <anylane/runtime.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <memory>
 
@@ -36,15 +35,17 @@ struct Triad {
 };
 
 inline constexpr const char* names[] = {"copy", "mul", "add", "triad", "dot"};
+inline constexpr int dot = 4;
 inline constexpr int arrays_touched[] = {2, 2, 3, 3, 2};
 
 struct Data {
     Data(const al::Queue& on, al::Index size) : queue(on), a(on, size), b(on, size), c(on, size) { reset(); }
 
+    /// Each array counts up from a start of its own, so that an element out of place shows.
     void reset() {
-        al::fill(queue, a, 0.1);
-        al::fill(queue, b, 0.2);
-        al::fill(queue, c, 0.0);
+        al::iota(queue, a, 1);
+        al::iota(queue, b, 2);
+        al::iota(queue, c, 5);
         queue.wait();
     }
 
@@ -67,43 +68,43 @@ inline double ours(int operation, Data& d) {
     return 0;
 }
 
-/// Two rounds of all five against the scalar recurrence.
-inline bool is_right(const Implementation& run, Data& data) {
+/// Runs one operation on fresh data, and compares all that it wrote with the closed form.
+inline bool is_right(const Implementation& run, int operation, Data& data) {
     data.reset();
-    double a = 0.1;
-    double b = 0.2;
-    double c = 0;
-    double dot = 0;
-    for (int round = 0; round < 2; ++round) {
-        for (int operation = 0; operation < 5; ++operation) dot = run(operation, data);
-        c = a;
-        b = scalar * c;
-        c = a + b;
-        a = b + scalar * c;
-    }
-    const auto all_near = [](const al::Array<double>& array, double value) {
-        return std::ranges::all_of(al::download(array), [&](double x) { return std::abs(x / value - 1) < 1e-14; });
+    const double sum = run(operation, data);
+    const auto is_line = [](const al::Array<double>& array, double slope, double start) {
+        const bool is_on_gpu = array.queue().device().info().backend != al::Backend::cpu;
+        const std::vector<double> copy = is_on_gpu ? al::download(array) : std::vector<double>();
+        const double* const values = is_on_gpu ? copy.data() : array.data();
+        for (al::Index i = 0; i < array.size(); ++i)
+            if (!(std::abs(values[i] - slope * static_cast<double>(i) - start) < 1e-6)) return false;
+        return true;
     };
-    return all_near(data.a, a) && all_near(data.b, b) && all_near(data.c, c) &&
-           std::abs(dot / (a * b * static_cast<double>(data.a.size())) - 1) < 1e-8;
+    const auto n = static_cast<double>(data.a.size());
+    switch (operation) {
+    case 0: return is_line(data.c, 1, 1);
+    case 1: return is_line(data.b, scalar, 5 * scalar);
+    case 2: return is_line(data.c, 2, 3);
+    case 3: return is_line(data.a, 1 + scalar, 2 + 5 * scalar);
+    default: return std::abs(sum / (n * (n + 1) * (n + 2) / 3) - 1) < 1e-9;
+    }
 }
 
-/// Registers the five contests of one size.
-inline bool add(const std::string& label, const char* device, al::Index size, double target,
-                const std::vector<std::pair<std::string, Implementation>>& peers) {
-    for (int operation = 0; operation < 5; ++operation) {
-        bench::add("stream/" + label + "/" + names[operation], target, [=] {
-            const auto data = std::make_shared<Data>(al::Queue{al::device(device)}, size);
-            const auto enter = [&](const std::string& name, const Implementation& run) {
-                return bench::Contender{name, [=] { run(operation, *data); }, [=] { return is_right(run, *data); }};
-            };
-            bench::Contest contest{
-                enter("anylane", ours), {}, 8.0 * arrays_touched[operation] * static_cast<double>(size), "B"};
-            for (const auto& [name, run] : peers) contest.peers.push_back(enter(name, run));
-            return contest;
-        });
-    }
-    return true;
+using Peers = std::vector<std::pair<std::string, Implementation>>;
+
+inline bool add(const std::string& label, int operation, const char* device, al::Index size,
+                const bench::Target& target, const Peers& peers) {
+    return bench::add("stream/" + label + "/" + names[operation], target, [=] {
+        const auto data = std::make_shared<Data>(al::Queue{al::device(device)}, size);
+        const auto enter = [&](const std::string& name, const Implementation& run) {
+            return bench::Contender{name, [=] { run(operation, *data); },
+                                    [=] { return is_right(run, operation, *data); }};
+        };
+        bench::Contest contest{
+            enter("anylane", ours), {}, 8.0 * arrays_touched[operation] * static_cast<double>(size), "B"};
+        for (const auto& [name, run] : peers) contest.peers.push_back(enter(name, run));
+        return contest;
+    });
 }
 
 }  // namespace stream

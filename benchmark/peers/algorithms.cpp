@@ -1,7 +1,6 @@
-// Sums with OpenMP's own vectorisation and with Highway, and histograms with OpenMP's and oneTBB's private copies.
+// A sum with OpenMP's own vectorisation, and histograms with OpenMP's and oneTBB's private copies.
 #include "algorithms.hpp"
 
-#include <hwy/highway.h>
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -11,8 +10,6 @@
 
 namespace peers {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 // The benchmark gives bytes all 256 bins, so they need no test.
 void count(std::uint8_t value, unsigned* bins, int /*bin_count*/) { ++bins[value]; }
@@ -33,32 +30,6 @@ float openmp_sum(const float* values, std::int64_t size) {
     for (std::int64_t i = 0; i < size; ++i) sum += values[i];
     return sum;
 }
-
-template <int Streams>
-float highway_sum(const float* values, std::int64_t size) {
-    constexpr hn::ScalableTag<float> d;
-    constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(d));
-    constexpr int chains = 8;
-    constexpr int per_stream = chains / Streams;
-    const std::int64_t length = size / Streams;
-    float sum = 0;
-#pragma omp parallel reduction(+ : sum) firstprivate(values, length)
-    {
-        hn::Vec<decltype(d)> sums[chains];
-        for (auto& chain : sums) chain = hn::Zero(d);
-#pragma omp for nowait
-        for (std::int64_t i = 0; i < length; i += per_stream * lanes)
-            for (int k = 0; k < chains; ++k)
-                sums[k] += hn::Load(d, values + k / per_stream * length + i + k % per_stream * lanes);
-        for (const auto& chain : sums) sum += hn::GetLane(hn::SumOfLanes(d, chain));
-    }
-    return sum;
-}
-
-template float highway_sum<1>(const float*, std::int64_t);
-template float highway_sum<2>(const float*, std::int64_t);
-template float highway_sum<4>(const float*, std::int64_t);
-template float highway_sum<8>(const float*, std::int64_t);
 
 template <class T>
 void openmp_histogram(const T* values, std::int64_t size, unsigned* bins, int bin_count) {

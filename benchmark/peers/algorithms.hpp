@@ -7,10 +7,6 @@ namespace peers {
 
 float openmp_sum(const float* values, std::int64_t size);
 
-/// Each thread reads at `Streams` places at once, which keeps more loads from memory in flight.
-template <int Streams>
-float highway_sum(const float* values, std::int64_t size);
-
 /// These overwrite `bins`, and skip values outside them. An integer is its bin's number, and floats share [0, 1).
 template <class T>
 void openmp_histogram(const T* values, std::int64_t size, unsigned* bins, int bin_count);

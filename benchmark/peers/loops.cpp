@@ -1,7 +1,8 @@
-// The stencil and the Mandelbrot set with OpenMP's own vectorisation and with Highway, and a bare parallel region.
+// The stencil and the Mandelbrot set with OpenMP's own vectorisation, Highway and xsimd, and a bare parallel region.
 #include "loops.hpp"
 
 #include <hwy/highway.h>
+#include <xsimd/xsimd.hpp>
 
 #include <omp.h>
 
@@ -11,7 +12,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 void openmp_stencil(const double* u, double* out, std::int64_t side) {
     const std::int64_t pitch = side + 2;
-#pragma omp parallel for
+#pragma omp parallel for firstprivate(u, out, side, pitch)
     for (std::int64_t row = 0; row < side; ++row) {
         const double* const c = u + (row + 1) * pitch + 1;
 #pragma omp simd
@@ -70,7 +71,7 @@ void openmp_mandelbrot(int* counts, int side, int limit) {
     }
 }
 
-// Two vectors at a time, to hide latency.
+template <int Registers>
 void highway_mandelbrot(int* counts, int side, int limit) {
     constexpr hn::ScalableTag<float> d;
     constexpr hn::RebindToSigned<decltype(d)> di;
@@ -79,32 +80,74 @@ void highway_mandelbrot(int* counts, int side, int limit) {
 #pragma omp parallel for schedule(dynamic) firstprivate(counts, side, limit, step)
     for (int row = 0; row < side; ++row) {
         const auto im = hn::Set(d, static_cast<float>(row) * step - 1.25F);
-        for (int column = 0; column < side; column += 2 * lanes) {
-            struct Orbit {
+        for (int column = 0; column < side; column += Registers * lanes) {
+            struct {
                 hn::Vec<decltype(d)> re, x, y;
                 hn::Vec<decltype(di)> count;
-            };
-            const auto start = [&](int first) {
-                const auto re = hn::MulAdd(hn::Iota(d, static_cast<float>(first)), hn::Set(d, step), hn::Set(d, -2));
-                return Orbit{re, re, im, hn::Zero(di)};
-            };
-            const auto advance = [&](Orbit& o) {
-                const auto yy = o.y * o.y;
-                const auto inside = hn::MulAdd(o.x, o.x, yy) <= hn::Set(d, 4);
-                o.count = o.count - hn::VecFromMask(di, hn::RebindMask(di, inside));
-                o.y = hn::MulAdd(o.x + o.x, o.y, im);
-                o.x = hn::MulAdd(o.x, o.x, o.re - yy);
-                return inside;
-            };
-            Orbit left = start(column);
-            Orbit right = start(column + lanes);
-            for (int i = 0; i < limit; ++i)
-                if (hn::AllFalse(d, hn::Or(advance(left), advance(right)))) break;
-            hn::StoreU(left.count, di, counts + row * side + column);
-            hn::StoreU(right.count, di, counts + row * side + column + lanes);
+            } orbits[Registers];
+            for (int k = 0; k < Registers; ++k) {
+                const auto index = hn::Iota(d, static_cast<float>(column + k * lanes));
+                const auto re = hn::MulAdd(index, hn::Set(d, step), hn::Set(d, -2));
+                orbits[k] = {re, re, im, hn::Zero(di)};
+            }
+            for (int i = 0; i < limit; ++i) {
+                auto any = hn::MaskFalse(d);
+                for (auto& o : orbits) {
+                    const auto yy = o.y * o.y;
+                    const auto inside = hn::MulAdd(o.x, o.x, yy) <= hn::Set(d, 4);
+                    o.count = o.count - hn::VecFromMask(di, hn::RebindMask(di, inside));
+                    o.y = hn::MulAdd(o.x + o.x, o.y, im);
+                    o.x = hn::MulAdd(o.x, o.x, o.re - yy);
+                    any = hn::Or(any, inside);
+                }
+                if (hn::AllFalse(d, any)) break;
+            }
+            for (int k = 0; k < Registers; ++k)
+                hn::StoreU(orbits[k].count, di, counts + row * side + column + k * lanes);
         }
     }
 }
+
+template <int Registers>
+void xsimd_mandelbrot(int* counts, int side, int limit) {
+    using Floats = xsimd::batch<float>;
+    constexpr auto lanes = static_cast<int>(Floats::size);
+    const float step = 2.5F / static_cast<float>(side);
+#pragma omp parallel for schedule(dynamic) firstprivate(counts, side, limit, step)
+    for (int row = 0; row < side; ++row) {
+        const Floats im(static_cast<float>(row) * step - 1.25F);
+        for (int column = 0; column < side; column += Registers * lanes) {
+            struct {
+                Floats re, x, y;
+                xsimd::batch<int> count;
+            } orbits[Registers];
+            for (int k = 0; k < Registers; ++k) {
+                const auto index = xsimd::make_iota_batch_constant<int>().as_batch() + (column + k * lanes);
+                const Floats re = xsimd::fma(xsimd::to_float(index), Floats(step), Floats(-2));
+                orbits[k] = {re, re, im, 0};
+            }
+            for (int i = 0; i < limit; ++i) {
+                Floats::batch_bool_type any(false);
+                for (auto& o : orbits) {
+                    const Floats yy = o.y * o.y;
+                    const auto inside = xsimd::fma(o.x, o.x, yy) <= Floats(4);
+                    o.count = xsimd::incr_if(o.count, xsimd::batch_bool_cast<int>(inside));
+                    o.y = xsimd::fma(o.x + o.x, o.y, im);
+                    o.x = xsimd::fma(o.x, o.x, o.re - yy);
+                    any = any | inside;
+                }
+                if (xsimd::none(any)) break;
+            }
+            for (int k = 0; k < Registers; ++k)
+                orbits[k].count.store_unaligned(counts + row * side + column + k * lanes);
+        }
+    }
+}
+
+template void highway_mandelbrot<2>(int*, int, int);
+template void highway_mandelbrot<4>(int*, int, int);
+template void xsimd_mandelbrot<2>(int*, int, int);
+template void xsimd_mandelbrot<4>(int*, int, int);
 
 [[gnu::noinline]] void small_task(std::uint64_t* results, std::int64_t item, int steps) {
     auto value = static_cast<std::uint64_t>(item + 3);

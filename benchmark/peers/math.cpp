@@ -1,10 +1,11 @@
-// SLEEF, glibc's libmvec and Highway, each on the widest registers of this CPU.
+// SLEEF, glibc's libmvec, Highway and xsimd, each on the widest registers of this CPU.
 #include "math.hpp"
 
 #include <hwy/highway.h>
 
 #include <hwy/contrib/math/math-inl.h>
 #include <sleef.h>
+#include <xsimd/xsimd.hpp>
 
 #include <cstring>
 #include <type_traits>
@@ -31,16 +32,18 @@ using Floats = float __attribute__((vector_size(REGISTER_BYTES)));
 using Doubles = double __attribute__((vector_size(REGISTER_BYTES)));
 
 namespace mvec {
-#define DECLARE(name)                                                                                                  \
+#define UNARY(name)                                                                                                    \
     Floats name(Floats) asm(MVEC_FLOAT "v_" #name "f");                                                                \
     Doubles name(Doubles) asm(MVEC_DOUBLE "v_" #name);
-DECLARE(exp)
-DECLARE(log)
-DECLARE(sin)
-DECLARE(cos)
-DECLARE(tan)
-Floats pow(Floats, Floats) asm(MVEC_FLOAT "vv_powf");
-Doubles pow(Doubles, Doubles) asm(MVEC_DOUBLE "vv_pow");
+#define BINARY(name)                                                                                                   \
+    Floats name(Floats, Floats) asm(MVEC_FLOAT "vv_" #name "f");                                                       \
+    Doubles name(Doubles, Doubles) asm(MVEC_DOUBLE "vv_" #name);
+// clang-format off
+UNARY(exp)   UNARY(exp2)   UNARY(exp10)  UNARY(expm1)  UNARY(log)    UNARY(log2)   UNARY(log10)  UNARY(log1p)
+UNARY(sin)   UNARY(cos)    UNARY(tan)    UNARY(asin)   UNARY(acos)   UNARY(atan)   BINARY(atan2)
+UNARY(sinh)  UNARY(cosh)   UNARY(tanh)   UNARY(asinh)  UNARY(acosh)  UNARY(atanh)
+BINARY(pow)  UNARY(cbrt)   BINARY(hypot) UNARY(erf)    UNARY(erfc)
+// clang-format on
 }  // namespace mvec
 
 namespace {
@@ -67,7 +70,14 @@ void highway_loop(const T* x, const T* y, T* out, std::size_t count) {
         hn::StoreU(Function(d, hn::LoadU(d, x + i), hn::LoadU(d, y + i)), d, out + i);
 }
 
-// An estimate with one Newton step for floats, like anylane's. Highway 1.0 has no estimates for doubles.
+template <class T, auto Function>
+void xsimd_loop(const T* x, const T* y, T* out, std::size_t count) {
+    using Batch = xsimd::batch<T>;
+    for (std::size_t i = 0; i < count; i += Batch::size)
+        Function(Batch::load_unaligned(x + i), Batch::load_unaligned(y + i)).store_unaligned(out + i);
+}
+
+// An estimate with one Newton step for floats, like anylane's.
 template <class D, class V>
 V highway_reciprocal(D d, V x) {
     if constexpr (sizeof(hn::TFromD<D>) == 8) {
@@ -98,7 +108,7 @@ auto sum_of(const Pair& pair) {
 
 #define SLEEF(name, error, call)                                                                                       \
     if (function == #name)                                                                                             \
-        loops.push_back({"sleef_" #error, register_loop<T, [](auto x, [[maybe_unused]] auto y) {                       \
+        loops.push_back({"sleef", register_loop<T, [](auto x, [[maybe_unused]] auto y) {                               \
                              if constexpr (sizeof(T) == 4) return call(SLEEF_FLOAT(name, error));                      \
                              else return call(SLEEF_DOUBLE(name, error));                                              \
                          }>});
@@ -107,18 +117,24 @@ auto sum_of(const Pair& pair) {
 #define SUM(f) sum_of(f(x))
 
 #define MVEC(name, ...)                                                                                                \
-    if (function == "fast::" #name)                                                                                    \
+    if (plain == #name)                                                                                                \
         loops.push_back(                                                                                               \
             {"libmvec", register_loop<T, [](auto x, [[maybe_unused]] auto y) { return mvec::name(__VA_ARGS__); }>});
 
 #define HIGHWAY(name, ...)                                                                                             \
-    if (function == "fast::" #name)                                                                                    \
+    if (plain == #name)                                                                                                \
         loops.push_back(                                                                                               \
             {"highway",                                                                                                \
              highway_loop<T, []([[maybe_unused]] auto d, auto x, [[maybe_unused]] auto y) { return __VA_ARGS__; }>});
 
+#define XSIMD(name, ...)                                                                                               \
+    if (plain == #name)                                                                                                \
+        loops.push_back(                                                                                               \
+            {"xsimd", xsimd_loop<T, [](auto x, [[maybe_unused]] auto y) { return xsimd::name(__VA_ARGS__); }>});
+
 template <class T>
 std::vector<MathLoop<T>> math_loops(std::string_view function) {
+    const std::string_view plain = function.starts_with("fast::") ? function.substr(6) : function;
     std::vector<MathLoop<T>> loops;
     // clang-format off
     // SLEEF's form for 3.5 ULP wherever it has one, even where anylane's bound is tighter.
@@ -131,7 +147,13 @@ std::vector<MathLoop<T>> math_loops(std::string_view function) {
     SLEEF(pow, u10, OF_XY)   SLEEF(cbrt, u35, OF_X)   SLEEF(hypot, u35, OF_XY)
     SLEEF(erf, u10, OF_X)    SLEEF(erfc, u15, OF_X)   SLEEF(sinpi, u05, OF_X)  SLEEF(cospi, u05, OF_X)
 
-    MVEC(exp, x)  MVEC(log, x)  MVEC(sin, x)  MVEC(cos, x)  MVEC(tan, x)  MVEC(pow, x, y)
+    MVEC(exp, x)     MVEC(exp2, x)  MVEC(exp10, x)     MVEC(expm1, x)
+    MVEC(log, x)     MVEC(log2, x)  MVEC(log10, x)     MVEC(log1p, x)
+    MVEC(sin, x)     MVEC(cos, x)   MVEC(tan, x)       MVEC(asin, x)   MVEC(acos, x)   MVEC(atan, x)  MVEC(atan2, x, y)
+    MVEC(sinh, x)    MVEC(cosh, x)  MVEC(tanh, x)      MVEC(asinh, x)  MVEC(acosh, x)  MVEC(atanh, x)
+    MVEC(pow, x, y)  MVEC(cbrt, x)  MVEC(hypot, x, y)  MVEC(erf, x)    MVEC(erfc, x)
+
+    XSIMD(exp, x)  XSIMD(log, x)  XSIMD(sin, x)  XSIMD(cos, x)  XSIMD(tan, x)  XSIMD(tanh, x)  XSIMD(pow, x, y)
 
     // The Fast forms of newer Highways err by 100 ULP and more in float, and are of another class.
     HIGHWAY(exp, hn::Exp(d, x))
@@ -139,6 +161,7 @@ std::vector<MathLoop<T>> math_loops(std::string_view function) {
     HIGHWAY(sin, hn::Sin(d, x))
     HIGHWAY(cos, hn::Cos(d, x))
     HIGHWAY(tan, hn::Div(hn::Sin(d, x), hn::Cos(d, x)))
+    HIGHWAY(tanh, hn::Tanh(d, x))
     HIGHWAY(pow, hn::Exp(d, hn::Mul(y, hn::Log(d, x))))
     HIGHWAY(reciprocal, highway_reciprocal(d, x))
     HIGHWAY(divide, hn::Div(x, y))

@@ -1,4 +1,4 @@
-// All pairs in Highway, with two registers of bodies at a time.
+// All pairs in Highway, with one or two registers of bodies at a time.
 #include "nbody.hpp"
 
 #include <hwy/highway.h>
@@ -37,7 +37,12 @@ private:
 
     HWY_INLINE static V rsqrt(V x) {
         if constexpr (Estimate) {
-            const V estimate = hn::ApproximateReciprocalSqrt(x);
+            V estimate = hn::ApproximateReciprocalSqrt(x);
+            if constexpr (sizeof(T) == 8) {
+                const V error = hn::NegMulAdd(x * estimate, estimate, hn::Set(d, 1));
+                estimate =
+                    hn::MulAdd(estimate * error, hn::MulAdd(error, hn::Set(d, 0.375), hn::Set(d, 0.5)), estimate);
+            }
             return estimate * hn::Set(d, 0.5) * hn::NegMulAdd(x * estimate, estimate, hn::Set(d, 3));
         } else {
             return hn::Set(d, 1) / hn::Sqrt(x);
@@ -54,23 +59,28 @@ private:
 
 }  // namespace
 
-template <class T, bool Estimate>
+template <class T, int Registers, bool Estimate>
 void accelerate(const T* bodies, T* accelerations, std::size_t count) {
     const std::size_t lanes = hn::Lanes(hn::ScalableTag<T>{});
-    for (std::size_t i = 0; i < count; i += 2 * lanes) {
+    for (std::size_t i = 0; i < count; i += Registers * lanes) {
         Targets<T, Estimate> first(bodies + i, count);
-        Targets<T, Estimate> second(bodies + i + lanes, count);
+        Targets<T, Estimate> second(bodies + i + (Registers - 1) * lanes, count);
         for (std::size_t j = 0; j < count; ++j) {
             first.pull(bodies + j, count);
-            second.pull(bodies + j, count);
+            if constexpr (Registers == 2) second.pull(bodies + j, count);
         }
         first.store(accelerations + i, count);
-        second.store(accelerations + i + lanes, count);
+        if constexpr (Registers == 2) second.store(accelerations + i + lanes, count);
     }
 }
 
-template void accelerate<float, true>(const float*, float*, std::size_t);
-template void accelerate<float, false>(const float*, float*, std::size_t);
-template void accelerate<double, false>(const double*, double*, std::size_t);
+template void accelerate<float, 1, false>(const float*, float*, std::size_t);
+template void accelerate<float, 1, true>(const float*, float*, std::size_t);
+template void accelerate<float, 2, false>(const float*, float*, std::size_t);
+template void accelerate<float, 2, true>(const float*, float*, std::size_t);
+template void accelerate<double, 1, false>(const double*, double*, std::size_t);
+template void accelerate<double, 1, true>(const double*, double*, std::size_t);
+template void accelerate<double, 2, false>(const double*, double*, std::size_t);
+template void accelerate<double, 2, true>(const double*, double*, std::size_t);
 
 }  // namespace peers

@@ -1,7 +1,15 @@
-// The standard library's parallel scan and copy_if, and copy_if by hand in OpenMP.
+// Scans and copy_if on oneTBB, and copies and copy_if by hand in OpenMP.
 #include "scans.hpp"
 
+// clang 19 leaves OpenMP's scan scalar, and says so.
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
+#include <tbb/parallel_scan.h>
+
 #include <algorithm>
+#include <cstring>
 #include <execution>
 #include <numeric>
 #include <vector>
@@ -14,13 +22,59 @@
 
 namespace peers {
 
-void tbb_scan_ints(const int* in, int* out, std::int64_t size) {
+template <class T>
+void standard_scan(const T* in, T* out, std::int64_t size) {
     std::inclusive_scan(std::execution::par, in, in + size, out);
 }
 
-void tbb_scan_floats(const float* in, float* out, std::int64_t size) {
-    std::inclusive_scan(std::execution::par, in, in + size, out);
+template <class T>
+void tbb_scan(const T* in, T* out, std::int64_t size) {
+    using Range = tbb::blocked_range<std::int64_t>;
+    const auto pass = [=](const Range& range, T before, bool is_final) {
+        const T* const from = in + range.begin();
+        T* const to = out + range.begin();
+        const auto count = static_cast<std::int64_t>(range.size());
+        T sum = before;
+        if (is_final) {
+#pragma omp simd reduction(inscan, + : sum)
+            for (std::int64_t i = 0; i < count; ++i) {
+                sum += from[i];
+#pragma omp scan inclusive(sum)
+                to[i] = sum;
+            }
+        } else {
+#pragma omp simd reduction(+ : sum)
+            for (std::int64_t i = 0; i < count; ++i) sum += from[i];
+        }
+        return sum;
+    };
+    tbb::parallel_scan(Range(0, size, 16384), T{0}, pass, std::plus{});
 }
+
+template <class T>
+void openmp_copy(const T* in, T* out, std::int64_t size) {
+#pragma omp parallel for simd firstprivate(in, out)
+    for (std::int64_t i = 0; i < size; ++i) out[i] = in[i];
+}
+
+template <class T>
+void openmp_memcpy(const T* in, T* out, std::int64_t size) {
+#pragma omp parallel
+    {
+        const std::int64_t first = size * omp_get_thread_num() / omp_get_num_threads();
+        const std::int64_t last = size * (omp_get_thread_num() + 1) / omp_get_num_threads();
+        std::memcpy(out + first, in + first, static_cast<std::size_t>(last - first) * sizeof(T));
+    }
+}
+
+template void standard_scan(const int*, int*, std::int64_t);
+template void standard_scan(const float*, float*, std::int64_t);
+template void tbb_scan(const int*, int*, std::int64_t);
+template void tbb_scan(const float*, float*, std::int64_t);
+template void openmp_copy(const int*, int*, std::int64_t);
+template void openmp_copy(const float*, float*, std::int64_t);
+template void openmp_memcpy(const int*, int*, std::int64_t);
+template void openmp_memcpy(const float*, float*, std::int64_t);
 
 std::int64_t tbb_copy_below(const int* in, int* out, std::int64_t size, int limit) {
     return std::copy_if(std::execution::par, in, in + size, out, [limit](int value) { return value < limit; }) - out;

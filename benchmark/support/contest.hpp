@@ -1,14 +1,20 @@
 // Runs anylane and its peers in turns within one benchmark, so that the machine's drift hits all alike.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
+// As 1, leaves out all but the headline contests, for a quicker build.
+#ifndef BENCH_HEADLINES_ONLY
+#define BENCH_HEADLINES_ONLY 0
+#endif
+
 namespace bench {
 
 struct Contender {
-    std::string name;
+    std::string name;             ///< A peer is `library` or `library/form`. Of a library's forms, the fastest counts.
     std::function<void()> run;    ///< Does the work once, and waits for it.
     std::function<bool()> check;  ///< Whether the result of the latest `run` is right.
 };
@@ -23,10 +29,36 @@ struct Contest {
     std::function<void()> set_up = nullptr;
 };
 
-/// Registers a benchmark that reports each contender's median rate, and `ratio`: the best peer's time over ours.
-/// `prepare` is called only if the benchmark is selected; the contenders keep its data alive. A failed check fails
-/// the program. Returns a value, for `const bool registered = add(...)` at namespace scope. Long runs need fewer
-/// `rounds`, in each of which every contender has one turn.
-bool add(const std::string& name, double target_ratio, std::function<Contest()> prepare, int rounds = 31);
+using Libraries = std::vector<std::string>;
+
+/// Bounds on a ratio: the time of the fastest library that a bound is against, over ours. 0 is no bound.
+struct Target {
+    Target(double ratio, Libraries libraries = {}) : must(ratio), against(std::move(libraries)) {}
+
+    double must;
+    Libraries against;  ///< If empty, all. The others are only shown.
+    double aim = 0;
+    Libraries aim_against;  ///< If empty, as for `must`.
+    bool is_headline = false;
+};
+
+/// The target of a contest in the first table of docs/performance.md. Its name starts with "headline/", and it gets
+/// more time.
+inline Target headline(double must, double aim, Libraries against = {}, Libraries aim_against = {}) {
+    Target target(must, std::move(against));
+    target.aim = aim;
+    target.aim_against = std::move(aim_against);
+    target.is_headline = true;
+    return target;
+}
+
+/// Registers a benchmark of our median time. Its counters are the target, the ratios that meet or miss it, and each
+/// library's own ratio: as `vs:library` if `must` is against it, and else as `also:library`. `prepare` is called only
+/// if the benchmark is selected; the contenders keep its data alive. A failed check fails the program. Returns a
+/// value, for `const bool registered = add(...)` at namespace scope.
+bool add(const std::string& name, const Target& target, std::function<Contest()> prepare);
+
+/// Half of the L2 caches of all threads together, which data can fill and still stay there.
+std::int64_t bytes_in_l2();
 
 }  // namespace bench

@@ -20,6 +20,13 @@ struct Filling {
             std::function<bool(const std::vector<T>&)> is_right)
         : out_(std::make_shared<anylane::Array<T, Rank>>(queue, shape)), is_right_(std::move(is_right)) {}
 
+    /// The same array, for contenders that compute something else.
+    Filling checked_by(std::function<bool(const std::vector<T>&)> is_right) const {
+        Filling other = *this;
+        other.is_right_ = std::move(is_right);
+        return other;
+    }
+
     Contender enter(const std::string& name, const Run& run) const {
         const auto run_and_wait = [run, out = out_, queue = out_->queue()] {
             run(out->view());

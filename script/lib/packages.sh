@@ -22,10 +22,11 @@ boost_context=libboost-context$boost_version-dev
 
 build_packages=(g++ cmake ninja-build ccache)
 
-# The benchmarks' peers. Debian has no Taskflow, and its Highway is years behind, so those go into build/peers.
+# The benchmarks' peers. Those that Debian lacks, or has years behind, go into build/peers with the readers of GPU code.
 install_peers() {
-    install_packages libbenchmark-dev libeigen3-dev libfftw3-dev libsleef-dev libtbb-dev
-    [[ -d build/peers/include/taskflow ]] && return
-    command -v micromamba > /dev/null || { echo "This needs micromamba, to install Highway and Taskflow" >&2; return 1; }
-    micromamba create --yes --quiet --no-deps --prefix "$PWD/build/peers" --channel conda-forge 'libhwy>=1.4' taskflow
+    install_packages libbenchmark-dev libeigen3-dev libfftw3-dev libtbb-dev
+    [[ -d build/peers/include/xsimd ]] && return
+    command -v micromamba > /dev/null || { echo "This needs micromamba, to install the benchmarks' peers" >&2; return 1; }
+    micromamba create --yes --quiet --no-deps --prefix "$PWD/build/peers" --override-channels --channel conda-forge \
+        'libhwy>=1.4' 'sleef>=3.9' 'xsimd>=14.2' taskflow cuda-cuobjdump cuda-nvdisasm
 }
