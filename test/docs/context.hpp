@@ -32,6 +32,10 @@ extern al::Array<float, 2> signal, image;
 extern al::Array<float> window;
 }  // namespace fft_page
 
+namespace getting_started_page {
+extern al::Array<float> x, y, length;
+}
+
 namespace graphs_page {
 extern al::Array<int> in, offsets, squares, out, total;
 }
@@ -61,6 +65,11 @@ extern al::View<al::Half> halves;
 extern al::Array<al::Half> array_of_halves;
 }  // namespace numbers_page
 
+namespace packs_page {
+extern al::Array<float> x;
+extern al::Array<int> steps, total;
+}  // namespace packs_page
+
 namespace random_page {
 extern al::Array<float> out;
 }
@@ -76,7 +85,7 @@ extern al::Array<float, 2> field, snapshot;
 
 namespace simd_page {
 extern al::Array<float> rgb, grey;
-}
+}  // namespace simd_page
 
 namespace sorting_page {
 struct Point {
@@ -92,3 +101,8 @@ namespace tracing_page {
 using Smooth = AnyKernel;
 extern al::Array<float, 2> field;
 }  // namespace tracing_page
+
+namespace tuning_page {
+using Step = AnyKernel;
+extern al::Array<float, 2> field;
+}  // namespace tuning_page
