@@ -208,8 +208,7 @@ public:
     template <AnyLanes At, class Values, class... Mask>
         requires(!std::is_convertible_v<const Values&, detail::PackAt<value_type, At>>)
     ANYLANE_INLINE void store(const At&, const Values&, const Mask&...) const {
-        static_assert(detail::mistaken<Values>,
-                      "anylane: store takes a pack of the view's own type, as wide as `at`; use convert<T>(pack)");
+        refuse_pack();
     }
 
 private:
@@ -235,6 +234,12 @@ private:
         }
 #endif
         return address(first);
+    }
+
+    // Apart from `store`, so that it is reported once for all kinds of `at`.
+    ANYLANE_INLINE static void refuse_pack() {
+        static_assert(detail::mistaken<T>,
+                      "anylane: store takes a pack of the view's own type, as wide as `at`; use convert<T>(pack)");
     }
 
     ANYLANE_INLINE static value_type* writable(T* pointer) {
