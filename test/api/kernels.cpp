@@ -3,6 +3,8 @@
 
 #include <anylane/anylane.hpp>
 
+#include <span>
+
 // A check inside a kernel. `failed` gets the line of the first that does not hold.
 #define EXPECT(...) (static_cast<bool>(__VA_ARGS__) ? 0 : al::atomic_compare_exchange(failed[0], 0, __LINE__))
 
@@ -178,6 +180,8 @@ void memory(const al::Queue& q) {
     CHECK(view.data() == a.data() && view[{1, 2}] == 4 && view.row(1)[0] == 9 && view.is_contiguous());
     const View column{a.data() + 1, {2, 1}, view.pitches()};
     CHECK(column.shape() == al::Shape<2>{2, 1} && column.size() == 2 && has(al::download(q, column), {1, 3}));
+    const std::span<const int> span = al::View{std::span(host)}.subview(1, 2);
+    CHECK(span.size() == 2 && span[1] == 3 && al::View{host.data(), {2, 2}}[{1, 0}] == 3);
 
     Array b = al::upload(q, {0, 0, 0, 0, 0, 0}, {2, 3});
     const int* const address = b.data();

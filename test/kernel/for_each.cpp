@@ -81,3 +81,18 @@ TEST_CASE("an empty shape calls nothing, and a bad one is an error") {
     queue.record().wait();
     CHECK(al::download(calls)[0] == 0);
 }
+
+TEST_CASE("a launch and a view take a shape in braces") {
+    const al::Queue queue = test::queue();
+    const std::size_t rows = 3;
+    al::Array<int, 3> out{queue, {2, 3, 4}};
+    al::fill(queue, out, 0);
+    const al::View view{out.data(), {2, rows, 4}};
+    al::for_each(queue, {2, rows, 4}, for_each_test::AddIndex{}, view);
+    CHECK(al::download(out).back() == 24);
+    CHECK(al::View{out.data(), {2, rows}, {12, 1}}.pitches() == al::Shape<2>{12, 1});
+
+    const al::Grid grid{{2, rows}, al::fixed<64>};
+    STATIC_REQUIRE(std::is_same_v<decltype(grid), const al::Grid<2, 64>>);
+    CHECK(grid.blocks == al::Shape<2>{2, 3});
+}

@@ -89,7 +89,7 @@ private:
         } else {
             Index slot = 0;
             for (Index panel = 0; panel * lanes < shape[1]; ++panel)
-                for (Index row = 0; row < shape[0]; row += item_rows) f(row, panel, kept.slot(slot++));
+                for (Index row = 0; row < shape[0]; row += item_rows) f(row, panel, kept.anylane_slot(slot++));
         }
     }
 

@@ -48,7 +48,7 @@ class ShortFloat {
     static constexpr bool is_half = std::is_same_v<Layout, HalfFormat>;
 
 public:
-    using format = Layout;
+    using anylane_format = Layout;
 
     /// The number with this encoding, and the encoding.
     ANYLANE_INLINE static constexpr Derived from_bits(std::uint16_t bits) {
@@ -219,8 +219,8 @@ namespace detail {
 
 template <ShortReal T>
 class ShortLimits : public std::numeric_limits<float> {
-    static constexpr int fraction = T::format::fraction_bits;
-    static constexpr int bias = T::format::bias;
+    static constexpr int fraction = T::anylane_format::fraction_bits;
+    static constexpr int bias = T::anylane_format::bias;
     static constexpr bool is_half = std::is_same_v<T, Half>;
     static constexpr int infinite = (2 * bias + 1) << fraction;
 

@@ -9,7 +9,7 @@ namespace anylane {
 template <Index... Extents>
     requires(sizeof...(Extents) >= 1 && ((Extents >= 1) && ...))
 struct Fixed {
-    static constexpr Index size = (Extents * ...);
+    ANYLANE_INLINE static constexpr Index size() { return (Extents * ...); }
 };
 
 template <Index... Extents>

@@ -11,7 +11,7 @@ namespace anylane {
 template <class Thread, int Rank, int FixedThreads>
 class Accelerator {
 public:
-    using thread_type = Thread;
+    using anylane_thread = Thread;
     using isa_type = typename Thread::isa_type;
     static constexpr Backend backend = Thread::backend;
     static constexpr bool is_gpu = backend != Backend::cpu;

@@ -84,7 +84,7 @@ ANYLANE_INLINE T update(T& target, T value, Order order, Reach reach) {
 
 template <Atomic Op, class Acc, class T>
 ANYLANE_INLINE T update_in_block(T& target, T value, Order order) {
-    if (!Acc::thread_type::block_atomics_are_plain()) return update<Op>(target, value, order, Reach::block);
+    if (!Acc::anylane_thread::block_atomics_are_plain()) return update<Op>(target, value, order, Reach::block);
     const T old = target;
     target = updated<Op>(old, value);
     return old;
@@ -126,7 +126,7 @@ ANYLANE_INLINE T atomic_compare_exchange(T& target, std::type_identity_t<T> expe
 template <AnyAccelerator Acc, detail::AtomicNumber T>
 ANYLANE_INLINE T atomic_compare_exchange(const Acc&, T& target, std::type_identity_t<T> expected,
                                          std::type_identity_t<T> desired, Order order = Order::relaxed) {
-    if (!Acc::thread_type::block_atomics_are_plain())
+    if (!Acc::anylane_thread::block_atomics_are_plain())
         return detail::compare_exchange(target, expected, desired, order, detail::Reach::block);
     const T old = target;
     if (detail::to_bits(old) == detail::to_bits(expected)) target = desired;
@@ -152,7 +152,7 @@ ANYLANE_INLINE void fence(Order order = Order::seq_cst, Scope scope = Scope::dev
 
 template <AnyAccelerator Acc>
 ANYLANE_INLINE void fence(const Acc&, Order order = Order::seq_cst) {
-    if (!Acc::thread_type::block_atomics_are_plain()) detail::Atomics::fence(order, detail::Reach::block);
+    if (!Acc::anylane_thread::block_atomics_are_plain()) detail::Atomics::fence(order, detail::Reach::block);
 }
 
 }  // namespace anylane

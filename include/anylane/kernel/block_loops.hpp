@@ -46,14 +46,14 @@ class Local {
                                           "Grid{blocks, fixed<256>}");
 
 public:
-    using shape_type = Fixed<Extents...>;
+    using anylane_shape = Fixed<Extents...>;
 
     // Not for users: the value of the worker's `slot`-th item.
-    ANYLANE_INLINE T& slot(Index slot) { return values_[slot]; }
-    ANYLANE_INLINE const T& slot(Index slot) const { return values_[slot]; }
+    ANYLANE_INLINE T& anylane_slot(Index slot) { return values_[slot]; }
+    ANYLANE_INLINE const T& anylane_slot(Index slot) const { return values_[slot]; }
 
 private:
-    T values_[detail::items_per_worker<Acc>(shape_type::size)];
+    T values_[detail::items_per_worker<Acc>(anylane_shape::size())];
 };
 
 /// Calls `f(i)` for each element of `shape`, spread over the block's workers, with no barrier before or after. Equal
@@ -75,10 +75,10 @@ ANYLANE_INLINE void for_each(const Acc& acc, S shape, F&& f) {
 template <AnyAccelerator Acc, Index... Extents, class F, class... Locals>
     requires(Acc::fixed_threads > 0)
 ANYLANE_INLINE void for_each(const Acc& acc, Fixed<Extents...> fixed_shape, F&& f, Locals&... locals) {
-    static_assert((std::is_same_v<typename Locals::shape_type, Fixed<Extents...>> && ...),
+    static_assert((std::is_same_v<typename Locals::anylane_shape, Fixed<Extents...>> && ...),
                   "anylane: a Local belongs to the shape that it was made with; loop over that shape");
     constexpr int rank = sizeof...(Extents);
-    constexpr Index size = Fixed<Extents...>::size;
+    constexpr Index size = Fixed<Extents...>::size();
     const Shape<rank> shape = detail::to_shape(fixed_shape);
     if constexpr (Acc::is_gpu) {
         static_assert(size <= detail::highest<std::int32_t>, "anylane: a fixed shape has fewer than 2^31 elements");
@@ -91,13 +91,13 @@ ANYLANE_INLINE void for_each(const Acc& acc, Fixed<Extents...> fixed_shape, F&& 
             constexpr bool adds = detail::adds_without_carry(Shape<rank>{Extents...}, Acc::fixed_threads);
             f(detail::to_position(adds ? detail::unflatten(me, shape) + detail::unflatten(first, shape)
                                        : detail::unflatten(first + me, shape)),
-              locals.slot(slot)...);
+              locals.anylane_slot(slot)...);
         }
     } else {
         for_each(acc, shape, [&](const detail::Position<rank>& position) ANYLANE_INLINE_LAMBDA {
             [[maybe_unused]] Index slot = 0;
             for (int axis = 0; axis < rank; ++axis) slot = slot * shape[axis] + detail::to_shape(position)[axis];
-            f(position, locals.slot(slot)...);
+            f(position, locals.anylane_slot(slot)...);
         });
     }
 }
@@ -107,8 +107,8 @@ template <AnyAccelerator Acc, Index... Extents, Element T>
 ANYLANE_INLINE Local<T, Acc, Extents...> local(const Acc&, Fixed<Extents...>, T value) {
     Local<T, Acc, Extents...> result;
     ANYLANE_UNROLL
-    for (Index slot = 0; slot < detail::items_per_worker<Acc>(Fixed<Extents...>::size); ++slot)
-        result.slot(slot) = value;
+    for (Index slot = 0; slot < detail::items_per_worker<Acc>(Fixed<Extents...>::size()); ++slot)
+        result.anylane_slot(slot) = value;
     return result;
 }
 

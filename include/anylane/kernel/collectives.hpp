@@ -10,7 +10,7 @@ namespace detail {
 template <class T, class Acc>
 ANYLANE_INLINE T* warp_slots() {
     constexpr int threads = Acc::fixed_threads > 0 ? Acc::fixed_threads : 1024;
-    return Acc::thread_type::template scratch<T, divide_up(threads, +Acc::warp_size)>();
+    return Acc::anylane_thread::template scratch<T, divide_up(threads, +Acc::warp_size)>();
 }
 
 // Combines the values of the first `live` workers, at least one, in order. The others' never reach `op`.

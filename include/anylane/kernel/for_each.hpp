@@ -128,5 +128,16 @@ void for_each_simd(const Queue& queue, const S& shape, const F& kernel, Args&&..
             [&](auto) { detail::loop<T>("for_each_simd", queue, detail::to_shape(shape), kernel, args...); });
 }
 
+/// The same for a shape in braces, such as `{rows, columns}`.
+template <int Rank, class F, class... Args>
+void for_each(const Queue& queue, const detail::Braced<Rank>& shape, const F& kernel, Args&&... args) {
+    anylane::for_each(queue, detail::from_braces(shape), kernel, args...);
+}
+
+template <Element T, int Rank, class F, class... Args>
+void for_each_simd(const Queue& queue, const detail::Braced<Rank>& shape, const F& kernel, Args&&... args) {
+    anylane::for_each_simd<T>(queue, detail::from_braces(shape), kernel, args...);
+}
+
 }  // namespace unit
 }  // namespace anylane

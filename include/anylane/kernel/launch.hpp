@@ -21,6 +21,10 @@ struct Grid {
                                                    "with for_each(acc, shape, f)");
     }
 
+    template <AnyShape Count, detail::Integer Bytes = Index>
+    ANYLANE_HOST Grid(const detail::Braced<Rank>& block_shape, const Count& thread_count, Bytes dynamic_bytes = 0)
+        : Grid(detail::from_braces(block_shape), thread_count, dynamic_bytes) {}
+
     Shape<Rank> blocks;
     Index threads;
     Index shared_bytes;
@@ -30,6 +34,10 @@ template <AnyShape S, AnyShape Count, detail::Integer Bytes = Index>
 Grid(const S&, const Count&, Bytes = 0) -> Grid<detail::rank_of<S>>;
 template <AnyShape S, Index Count, detail::Integer Bytes = Index>
 Grid(const S&, const Fixed<Count>&, Bytes = 0) -> Grid<detail::rank_of<S>, static_cast<int>(Count)>;
+template <int Rank, AnyShape Count, detail::Integer Bytes = Index>
+Grid(const detail::Braced<Rank>&, const Count&, Bytes = 0) -> Grid<Rank>;
+template <int Rank, Index Count, detail::Integer Bytes = Index>
+Grid(const detail::Braced<Rank>&, const Fixed<Count>&, Bytes = 0) -> Grid<Rank, static_cast<int>(Count)>;
 
 namespace detail {
 

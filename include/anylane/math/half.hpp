@@ -62,7 +62,7 @@ ANYLANE_INLINE Simd<U, N, Isa> saturate_cast(const Simd<T, N, Isa>& a, detail::R
         return saturate_cast<U>(convert<float>(a), mode);
     } else {
         // The largest number is the encoding below infinity.
-        constexpr std::int16_t infinity = (2 * U::format::bias + 1) << U::format::fraction_bits;
+        constexpr std::int16_t infinity = (2 * U::anylane_format::bias + 1) << U::anylane_format::fraction_bits;
         auto bits = detail::same_bits<std::int16_t>(convert<U>(a, mode));
         auto overflows = (bits & 0x7FFF) == std::int16_t{infinity};
         if constexpr (detail::Real<T>) overflows &= abs(a) <= T{detail::highest<T>};

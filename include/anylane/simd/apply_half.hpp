@@ -14,7 +14,7 @@ template <ShortReal T>
 struct widen_short {
     template <class Set, class Floats, class Bits>
     ANYLANE_INLINE_SHALLOW static void run(Floats& r, const Bits& a) {
-        ShortInstructions<Set, typename T::format>::widen(r, a);
+        ShortInstructions<Set, typename T::anylane_format>::widen(r, a);
     }
 };
 
@@ -22,7 +22,7 @@ template <ShortReal T>
 struct narrow_to_short {
     template <class Set, class Bits, class Floats>
     ANYLANE_INLINE_SHALLOW static void run(Bits& r, const Floats& a) {
-        ShortInstructions<Set, typename T::format>::narrow(r, a);
+        ShortInstructions<Set, typename T::anylane_format>::narrow(r, a);
     }
 };
 

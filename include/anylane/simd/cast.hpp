@@ -55,10 +55,10 @@ ANYLANE_INLINE Simd<U, N, Isa> convert_directed(const Simd<T, N, Isa>& a) {
     const auto bits = same_bits<Signed<sizeof(U)>>(nearest);
     const auto negative = bits < 0;
     if constexpr (std::is_same_v<Direction, TowardZero>)
-        return same_bits<U>(bits + select(negative, below.raw(), above.raw()));
+        return same_bits<U>(bits + select(negative, below.anylane_raw(), above.anylane_raw()));
     else if constexpr (std::is_same_v<Direction, Upward>)
-        return same_bits<U>(bits + select(negative, below.raw(), -below.raw()));
-    else return same_bits<U>(bits + select(negative, -above.raw(), above.raw()));
+        return same_bits<U>(bits + select(negative, below.anylane_raw(), -below.anylane_raw()));
+    else return same_bits<U>(bits + select(negative, -above.anylane_raw(), above.anylane_raw()));
 }
 
 template <Integer U, Integer T, int N, class Isa>

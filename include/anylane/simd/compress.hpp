@@ -40,7 +40,7 @@ inline constexpr bool compresses_as_pair =
 template <class T, int N, class Isa>
 ANYLANE_INLINE Simd<T, N, Isa> compress_pair(const Simd<T, N, Isa>& a, const SimdMask<T, N, Isa>& mask, T fill) {
     constexpr int half = padded<N> / 2;
-    auto on = mask.without_padding();
+    auto on = mask.anylane_without_padding();
     Uniform<std::uint64_t> low_on{lane_bits<Isa, half>(on.data())};
     Uniform<std::uint64_t> high_on{lane_bits<Isa, half>(on.data() + half)};
     Simd<T, N, Isa> result(fill);
@@ -124,7 +124,7 @@ ANYLANE_INLINE void store_first(T* to, const Simd<T, N, Isa>& a, int count) {
 template <class T, int N, class Isa>
 ANYLANE_INLINE int store_wide_registers(T* to, const Simd<T, N, Isa>& a, const SimdMask<T, N, Isa>& mask) {
     constexpr int lanes = 64 / sizeof(T);
-    const auto on = mask.without_padding();
+    const auto on = mask.anylane_without_padding();
     int count = 0;
     for_each_constant<divide_up(N, lanes)>([&](int k) ANYLANE_INLINE_LAMBDA {
         const std::uint64_t bits = lane_bits<Isa, lanes>(on.data() + k * lanes);
@@ -176,7 +176,7 @@ template <AnySimd P>
 ANYLANE_INLINE P expand(const P& a, const typename P::mask_type& mask,
                         const detail::Operand<P>& otherwise = P(typename P::value_type{})) {
     // A lane that is on holds -1, so the sums are -1, -2, ..., and their complements 0, 1, ...
-    const auto ranks = ~inclusive_scan(mask.raw());
+    const auto ranks = ~inclusive_scan(mask.anylane_raw());
     return select(mask, detail::look_up(detail::same_bits<detail::Unsigned<sizeof(a[0])>>(ranks), a), otherwise);
 }
 

@@ -25,7 +25,7 @@ template <Element T, detail::IntegerSimd Indices>
 ANYLANE_INLINE SimdLike<T, Indices> gather(const T* from, const Indices& indices,
                                            const detail::MaskLike<T, Indices>& mask,
                                            const detail::Operand<SimdLike<T, Indices>>& otherwise = T{}) {
-    return detail::gather_lanes(from, indices, mask.without_padding(), otherwise);
+    return detail::gather_lanes(from, indices, mask.anylane_without_padding(), otherwise);
 }
 
 /// Lane i is `from[indices[i]]`. Indices may have any integer type, and count elements.

@@ -106,8 +106,8 @@ inline constexpr int interleaved_lanes = [] {
 // The masks of the packs that hold the records, given the mask of the records.
 template <int Fields, class M>
 ANYLANE_INLINE auto record_masks(const M& mask) {
-    using Lanes = std::remove_cvref_t<decltype(mask.raw())>;
-    return zip_fields<true>(Vec<Lanes, Fields>::all(mask.raw()));
+    using Lanes = std::remove_cvref_t<decltype(mask.anylane_raw())>;
+    return zip_fields<true>(Vec<Lanes, Fields>::all(mask.anylane_raw()));
 }
 
 }  // namespace detail

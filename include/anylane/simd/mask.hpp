@@ -74,7 +74,7 @@ public:
     /// The same truth values, from a mask for another type or instruction set.
     template <class U, class Other>
     ANYLANE_INLINE SimdMask(const SimdMask<U, N, Other>& other)
-        : Base(detail::FromLanes{}, convert<Lane>(Simd<detail::Signed<sizeof(U)>, N, Isa>(other.raw()))) {}
+        : Base(detail::FromLanes{}, convert<Lane>(Simd<detail::Signed<sizeof(U)>, N, Isa>(other.anylane_raw()))) {}
 
     ANYLANE_INLINE SimdMask(detail::FromLanes, const Lanes& lanes) : Base(detail::FromLanes{}, lanes) {}
 
@@ -117,10 +117,10 @@ public:
     }
 
     // Not for users: the lanes as 0 or -1, with any or with false padding.
-    ANYLANE_INLINE const Lanes& raw() const { return lanes_; }
-    ANYLANE_INLINE decltype(auto) without_padding() const {
+    ANYLANE_INLINE const Lanes& anylane_raw() const { return lanes_; }
+    ANYLANE_INLINE decltype(auto) anylane_without_padding() const {
         if constexpr (N == detail::padded<N>) {
-            return raw();
+            return anylane_raw();
         } else {
             const auto real = detail::map<detail::op::less, Lanes>(detail::lane_numbers<Lanes>(), Lanes(Lane{N}));
             return detail::map<detail::op::bit_and, Lanes>(lanes_, real);
@@ -154,7 +154,7 @@ namespace detail {
 
 template <class Op, class M>
 ANYLANE_INLINE M combine_masks(const M& a, const M& b) {
-    return {FromLanes{}, map<Op, std::remove_cvref_t<decltype(a.raw())>>(a.raw(), b.raw())};
+    return {FromLanes{}, map<Op, std::remove_cvref_t<decltype(a.anylane_raw())>>(a.anylane_raw(), b.anylane_raw())};
 }
 
 }  // namespace detail
@@ -237,7 +237,7 @@ ANYLANE_INLINE void for_each_on(const M& mask, const F& f) {
 // The mask of type M whose first `count` lanes are on, for `count` from 0 to the width.
 template <class M>
 ANYLANE_INLINE M first_lanes(int count) {
-    using Lanes = std::remove_cvref_t<decltype(std::declval<M>().raw())>;
+    using Lanes = std::remove_cvref_t<decltype(std::declval<M>().anylane_raw())>;
     return {FromLanes{},
             map<op::less, Lanes>(lane_numbers<Lanes>(), Lanes(static_cast<typename Lanes::value_type>(count)))};
 }
@@ -246,12 +246,12 @@ ANYLANE_INLINE M first_lanes(int count) {
 
 template <AnySimdMask M>
 ANYLANE_INLINE bool any_of(const M& mask) {
-    return detail::any_lane<true>(mask.raw());
+    return detail::any_lane<true>(mask.anylane_raw());
 }
 
 template <AnySimdMask M>
 ANYLANE_INLINE bool all_of(const M& mask) {
-    return !detail::any_lane<false>(mask.raw());
+    return !detail::any_lane<false>(mask.anylane_raw());
 }
 
 template <AnySimdMask M>

@@ -114,7 +114,7 @@ public:
     ANYLANE_INLINE static Simd load(const T* from, const mask_type& mask, const Simd& otherwise = Simd(T{})) {
         Simd result;
         detail::apply<detail::op::load_masked, Isa, stored>(result.data(), detail::Address<const T>{from},
-                                                            mask.without_padding().data(), otherwise.data());
+                                                            mask.anylane_without_padding().data(), otherwise.data());
         return result;
     }
 
@@ -133,8 +133,8 @@ public:
 
     /// Writes the lanes that are on. The other elements are neither read nor rewritten.
     ANYLANE_INLINE void store(T* to, const mask_type& mask) const {
-        detail::apply<detail::op::store_masked, Isa, stored>(detail::Address<T>{to}, mask.without_padding().data(),
-                                                             data());
+        detail::apply<detail::op::store_masked, Isa, stored>(detail::Address<T>{to},
+                                                             mask.anylane_without_padding().data(), data());
     }
 
 private:

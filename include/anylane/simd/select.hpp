@@ -9,7 +9,7 @@ namespace anylane {
 /// Per lane, `mask ? a : b`. The mask may be for any type; either value, or both, may be a scalar.
 template <AnySimd P>
 ANYLANE_INLINE P select(const typename P::mask_type& mask, const P& a, const detail::Operand<P>& b) {
-    return detail::map<detail::op::select, P>(mask.raw(), a, b);
+    return detail::map<detail::op::select, P>(mask.anylane_raw(), a, b);
 }
 
 template <AnySimd P>

@@ -39,7 +39,7 @@ private:
 
     // Cheaper than a blend, and counting is what most selections do.
     ANYLANE_INLINE P zero_where_off(const P& value) const {
-        return value & same_bits<typename P::value_type>(mask_.raw());
+        return value & same_bits<typename P::value_type>(mask_.anylane_raw());
     }
 
     // A zero in a lane that is off must not trap.

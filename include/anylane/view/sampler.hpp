@@ -77,7 +77,7 @@ ANYLANE_INLINE Floats within_reach(const Floats& coordinate) {
 template <class Floats>
 ANYLANE_INLINE SimdLike<int, Floats> floor_to_int(const Floats& coordinate) {
     const auto truncated = convert<int>(coordinate);
-    return truncated + (convert<float>(truncated) > coordinate).raw();
+    return truncated + (convert<float>(truncated) > coordinate).anylane_raw();
 }
 
 // The texels of one axis that a filter blends. `weight` is that of the second.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <anylane/view/lanes.hpp>
+#include <anylane/view/standard.hpp>
 
 namespace anylane {
 namespace detail {
@@ -28,6 +29,14 @@ ANYLANE_HOST void check_layout(const void* data, const Shape<Rank>& shape, const
         fail("View: the pitches ", pitches, " do not suit the shape ", shape,
              "; count them in elements, end with 1, and let each cover the axes after it");
     if (data == nullptr && shape.product() > 0) fail("View: a null pointer cannot have the shape ", shape);
+}
+
+// The elements from a view's first to its last, gaps included.
+template <class V>
+ANYLANE_HOST Index span_of(const V& view) {
+    Index last = 0;
+    for (int axis = 0; axis < V::rank; ++axis) last += (view.shape()[axis] - 1) * view.pitches()[axis];
+    return view.size() == 0 ? 0 : last + 1;
 }
 
 // Compilers like to store a pack's second register first, which costs a tenth on x86 where both straddle cache lines.
@@ -112,6 +121,32 @@ public:
         requires std::is_same_v<const U, T> && (!std::is_const_v<U>)
     ANYLANE_INLINE View(const View<U, Rank>& other)
         : data_(other.data()), shape_(other.shape()), pitches_(other.pitches()) {}
+
+    /// From a `std::span`, or from a `std::mdspan` whose last axis is contiguous, or a type like them. On the host.
+    template <detail::SpanLike S>
+        requires(Rank == 1 && detail::ViewableAs<typename S::element_type, T>)
+    ANYLANE_HOST View(const S& span) : View(span.data(), span.size()) {}
+
+    template <detail::MdspanLike M>
+        requires(Rank == M::rank() && detail::ViewableAs<typename M::element_type, T>)
+    ANYLANE_HOST View(const M& span) : View(span.data_handle(), detail::extents_of(span), detail::pitches_of(span)) {}
+
+    /// To the same. It throws if their static extents or layout cannot describe this view.
+    template <detail::SpanLike S>
+        requires(Rank == 1 && detail::ViewableAs<T, typename S::element_type>)
+    ANYLANE_HOST operator S() const {
+        const auto count = static_cast<std::size_t>(size());
+        if (S::extent != detail::highest<std::size_t> && S::extent != count)
+            detail::fail("View: ", count, " elements do not make a span of ", +S::extent);
+        return S(data_, count);
+    }
+
+    template <detail::MdspanLike M>
+        requires(Rank == M::rank() && detail::ViewableAs<T, typename M::element_type>)
+    ANYLANE_HOST operator M() const {
+        return detail::to_mdspan<M>(data_, shape_, pitches_, detail::span_of(*this),
+                                    std::make_integer_sequence<int, Rank>{});
+    }
 
     ANYLANE_INLINE T* data() const { return data_; }
     ANYLANE_INLINE Shape<Rank> shape() const { return shape_; }
@@ -280,6 +315,14 @@ private:
 
 template <class T, AnyShape S, class... Pitches>
 ANYLANE_GUIDE View(T*, S, Pitches...) -> View<T, detail::rank_of<S>>;
+template <class T, int Rank>
+ANYLANE_GUIDE View(T*, const detail::Braced<Rank>&) -> View<T, Rank>;
+template <class T, int Rank>
+ANYLANE_GUIDE View(T*, const detail::Braced<Rank>&, const detail::Braced<Rank>&) -> View<T, Rank>;
+template <detail::SpanLike S>
+View(S) -> View<typename S::element_type>;
+template <detail::MdspanLike M>
+View(M) -> View<typename M::element_type, M::rank()>;
 
 namespace detail {
 
@@ -287,14 +330,6 @@ template <class V>
 inline constexpr bool is_view = false;
 template <class T, int Rank>
 inline constexpr bool is_view<View<T, Rank>> = true;
-
-// The elements from a view's first to its last, gaps included.
-template <class T, int Rank>
-ANYLANE_HOST Index span_of(const View<T, Rank>& view) {
-    Index last = 0;
-    for (int axis = 0; axis < Rank; ++axis) last += (view.shape()[axis] - 1) * view.pitches()[axis];
-    return view.size() == 0 ? 0 : last + 1;
-}
 
 // A contiguous view as one long row, at the same rank.
 template <class T, int Rank>
