@@ -6,6 +6,11 @@ anylane_develop(contest HOST_ONLY)
 target_include_directories(contest PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(contest PUBLIC benchmark::benchmark)
 
+option(ANYLANE_HEADLINES_ONLY "Leave out all but the headline contests, for a quicker build" OFF)
+if(ANYLANE_HEADLINES_ONLY)
+    target_compile_definitions(contest PUBLIC BENCH_HEADLINES_ONLY=1)
+endif()
+
 if(ANYLANE_GPU STREQUAL "CUDA")
     add_executable(benchmark_cuda cuda/algorithms.cu cuda/contests.cu cuda/scans.cu cuda/sort.cu cuda/twins.cu)
     anylane_develop(benchmark_cuda)
@@ -13,7 +18,10 @@ if(ANYLANE_GPU STREQUAL "CUDA")
     return()
 endif()
 
-# The simulator's has no peers.
+# These two have no peers.
+add_executable(benchmark_growth growth.cpp)
+anylane_develop(benchmark_growth)
+target_link_libraries(benchmark_growth PRIVATE contest)
 if(TARGET anylane::sim)
     add_executable(benchmark_simulator simulator.cpp)
     anylane_develop(benchmark_simulator)
@@ -29,7 +37,7 @@ find_package(sleef REQUIRED)
 find_package(xsimd REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/simulator\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(growth|simulator)\\.cpp$")
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     add_executable(benchmark_${name} ${name}.cpp peers/${name}.cpp)

@@ -56,22 +56,27 @@ struct Data {
 /// Runs the operation of this number in `names`. Only the last returns anything.
 using Implementation = std::function<double(int operation, Data& data)>;
 
-inline double ours(int operation, Data& d) {
-    switch (operation) {
-    case 0: al::for_each_simd<double>(d.queue, d.a.size(), Copy{}, d.a, d.c); break;
-    case 1: al::for_each_simd<double>(d.queue, d.a.size(), Mul{}, d.c, d.b); break;
-    case 2: al::for_each_simd<double>(d.queue, d.a.size(), Add{}, d.a, d.b, d.c); break;
-    case 3: al::for_each_simd<double>(d.queue, d.a.size(), Triad{}, d.b, d.c, d.a); break;
-    default: return al::transform_reduce(d.queue, d.a, d.b, 0.0);
-    }
+template <int Operation>
+double run(Data& d) {
+    const al::Index size = d.a.size();
+    if constexpr (Operation == 0) al::for_each_simd<double>(d.queue, size, Copy{}, d.a, d.c);
+    else if constexpr (Operation == 1) al::for_each_simd<double>(d.queue, size, Mul{}, d.c, d.b);
+    else if constexpr (Operation == 2) al::for_each_simd<double>(d.queue, size, Add{}, d.a, d.b, d.c);
+    else if constexpr (Operation == 3) al::for_each_simd<double>(d.queue, size, Triad{}, d.b, d.c, d.a);
+    else return al::transform_reduce(d.queue, d.a, d.b, 0.0);
     d.queue.wait();
     return 0;
 }
 
+inline double ours(int operation, Data& data) {
+    static constexpr double (*all[])(Data&) = {run<0>, run<1>, run<2>, run<3>, run<dot>};
+    return all[operation](data);
+}
+
 /// Runs one operation on fresh data, and compares all that it wrote with the closed form.
-inline bool is_right(const Implementation& run, int operation, Data& data) {
+inline bool is_right(const Implementation& implementation, int operation, Data& data) {
     data.reset();
-    const double sum = run(operation, data);
+    const double sum = implementation(operation, data);
     const auto is_line = [](const al::Array<double>& array, double slope, double start) {
         const bool is_on_gpu = array.queue().device().info().backend != al::Backend::cpu;
         const std::vector<double> copy = is_on_gpu ? al::download(array) : std::vector<double>();
@@ -96,13 +101,13 @@ inline bool add(const std::string& label, int operation, const char* device, al:
                 const bench::Target& target, const Peers& peers) {
     return bench::add("stream/" + label + "/" + names[operation], target, [=] {
         const auto data = std::make_shared<Data>(al::Queue{al::device(device)}, size);
-        const auto enter = [&](const std::string& name, const Implementation& run) {
-            return bench::Contender{name, [=] { run(operation, *data); },
-                                    [=] { return is_right(run, operation, *data); }};
+        const auto enter = [&](const std::string& name, const Implementation& form) {
+            return bench::Contender{name, [=] { form(operation, *data); },
+                                    [=] { return is_right(form, operation, *data); }};
         };
         bench::Contest contest{
             enter("anylane", ours), {}, 8.0 * arrays_touched[operation] * static_cast<double>(size), "B"};
-        for (const auto& [name, run] : peers) contest.peers.push_back(enter(name, run));
+        for (const auto& [name, form] : peers) contest.peers.push_back(enter(name, form));
         return contest;
     });
 }

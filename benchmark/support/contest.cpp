@@ -131,18 +131,22 @@ void report(benchmark::State& state, const Contest& contest, const Target& targe
 
 }  // namespace
 
-bool add(const std::string& name, const Target& target, std::function<Contest()> prepare) {
-    const auto run = [target, prepare = std::move(prepare)](benchmark::State& state) {
+bool add_unopposed(const std::string& name, std::function<void(benchmark::State&)> measure) {
+    const auto run = [measure = std::move(measure)](benchmark::State& state) {
         try {
-            for ([[maybe_unused]] auto iteration : state) report(state, prepare(), target);
+            for ([[maybe_unused]] auto iteration : state) measure(state);
         } catch (const std::exception& error) {
             any_failed = true;
             state.SkipWithError(error.what());
         }
     };
-    const std::string full_name = (target.is_headline ? "headline/" : "") + name;
-    benchmark::RegisterBenchmark(full_name.c_str(), run)->Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
+    benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
     return true;
+}
+
+bool add(const std::string& name, const Target& target, std::function<Contest()> prepare) {
+    return add_unopposed((target.is_headline ? "headline/" : "") + name,
+                         [target, prepare = std::move(prepare)](auto& state) { report(state, prepare(), target); });
 }
 
 std::int64_t bytes_in_l2() {

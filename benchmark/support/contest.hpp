@@ -11,6 +11,10 @@
 #define BENCH_HEADLINES_ONLY 0
 #endif
 
+namespace benchmark {
+class State;
+}
+
 namespace bench {
 
 struct Contender {
@@ -57,6 +61,9 @@ inline Target headline(double must, double aim, Libraries against = {}, Librarie
 /// if the benchmark is selected; the contenders keep its data alive. A failed check fails the program. Returns a
 /// value, for `const bool registered = add(...)` at namespace scope.
 bool add(const std::string& name, const Target& target, std::function<Contest()> prepare);
+
+/// Registers a benchmark that sets its own time and counters, in one call. An exception fails the program.
+bool add_unopposed(const std::string& name, std::function<void(benchmark::State&)> measure);
 
 /// Half of the L2 caches of all threads together, which data can fill and still stay there.
 std::int64_t bytes_in_l2();
