@@ -1,4 +1,4 @@
-"""Builds and runs the benchmarks, keeps their results in build/bench-results, and writes the page from those."""
+"""Builds and runs the benchmarks, keeps their results in build/bench-results, and writes the pages from those."""
 
 import argparse
 import json
@@ -12,29 +12,21 @@ import compile_time
 import gpu_code
 import machine
 import page
-from results import PRESETS, RESULTS, save
+from builds import PRESETS, build, executable
+from results import RESULTS, save
 
-HEADLINE_PROGRAMS = ["stream", "loops", "nbody", "scalar", "math", "scans", "sort"]
+HEADLINE_PROGRAMS = ["math", "sort", "scans", "stream", "loops", "scalar", "nbody"]
 PROGRAMS = sorted(source.stem for source in Path("benchmark").glob("*.cpp"))
+OTHER_PROGRAMS = [program for program in PROGRAMS if program not in ("growth", "simulator")]
 
 
-def build(compiler, programs):
-    subprocess.run(["cmake", "--preset", PRESETS[compiler]], check=True, stdout=subprocess.DEVNULL)
-    subprocess.run(["cmake", "--build", f"build/{PRESETS[compiler]}", "--target",
-                    *(f"benchmark_{program}" for program in programs)], check=True)
-
-
-def executable(compiler, program):
-    return f"build/{PRESETS[compiler]}/benchmark/benchmark_{program}"
-
-
-def run(compiler, programs, pattern):
+def run(folder, programs, pattern):
     """The results of the contests that `pattern` selects. A wrong one ends everything."""
     contests = []
     report = RESULTS / "latest-program.json"
     for program in programs:
-        command = [executable(compiler, program), f"--benchmark_filter={pattern}"]
-        if not subprocess.run([*command, "--benchmark_list_tests"], check=True, capture_output=True).stdout:
+        command = [executable(folder, program), f"--benchmark_filter={pattern}"]
+        if not subprocess.run([*command, "--benchmark_list_tests"], check=True, capture_output=True, text=True).stdout:
             continue
         subprocess.run([*command, f"--benchmark_out={report}"], check=True)
         contests += [{**contest, "program": program} for contest in json.loads(report.read_text())["benchmarks"]]
@@ -42,47 +34,57 @@ def run(compiler, programs, pattern):
     return contests
 
 
+# Each part builds what it needs, and returns a function that measures.
+
+
 def headlines(options):
-    for compiler in options.compilers:
-        build(compiler, HEADLINE_PROGRAMS)
-    for compiler in options.compilers:
-        runs = []
-        for _ in range(options.runs):
-            runs.append(run(compiler, HEADLINE_PROGRAMS, "^headline/"))
-            if compiler == "g++":
-                runs[-1].append(compile_time.measure())
-        save(f"headlines-{compiler}", runs)
-    save("machine", machine.describe())
+    folders = {compiler: build(compiler, True, HEADLINE_PROGRAMS) for compiler in options.compilers}
 
+    def measure():
+        runs = {compiler: [] for compiler in folders}
+        for compiler, folder in folders.items():
+            for _ in range(options.runs):
+                runs[compiler].append(run(folder, HEADLINE_PROGRAMS, "^headline/"))
+                if compiler == "g++":
+                    runs[compiler][-1].append(compile_time.measure())
+        save("headlines", {"machine": machine.describe(list(folders.values())), "runs": runs})
 
-def others(_):
-    programs = [program for program in PROGRAMS if program != "growth"]
-    build("g++", programs)
-    save("others", run("g++", programs, "-^headline/"))
+    return measure
 
 
 def growth(_):
-    build("g++", ["growth"])
-    save("growth", run("g++", ["growth"], "."))
+    folder = build("g++", True, ["growth"])
+    return lambda: save("growth", {"machine": machine.hardware(), "results": run(folder, ["growth"], ".")})
+
+
+def others(_):
+    folder = build("g++", False, OTHER_PROGRAMS)
+    return lambda: save("others", {"machine": machine.describe([folder]),
+                                   "contests": run(folder, OTHER_PROGRAMS, "-^headline/")})
 
 
 def gpu(_):
-    save("gpu", gpu_code.compare())
+    if not shutil.which("nvcc"):
+        return lambda: print("The comparison of GPU code stays as it was: it needs nvcc on the PATH.", file=sys.stderr)
+    return lambda: save("gpu", gpu_code.compare())
 
 
-PARTS = {"headlines": headlines, "others": others, "growth": growth, "gpu": gpu, "page": lambda _: None}
+PARTS = {"headlines": headlines, "growth": growth, "others": others, "gpu": gpu, "page": lambda _: lambda: None}
 
 
 def parse():
     parser = argparse.ArgumentParser(
         prog="script/bench",
-        description="With no name, runs every part and writes docs/performance.md. With one, runs that program alone.")
+        description="With no name, runs every part and writes docs/performance.md and docs/benchmarks.md. With one, runs "
+                    "that program alone.")
     parser.add_argument("--part", action="append", choices=PARTS,
-                        help="run this part, and write the page from its results and the others' latest; may be repeated")
+                        help="run this part, and write the pages from its results and the others' latest; may be repeated")
     parser.add_argument("--compiler", action="append", choices=PRESETS, dest="compilers",
                         help="for the headlines or a program; clang builds only headline contests")
     parser.add_argument("--runs", type=int, default=3, choices=range(1, 10), metavar="N",
                         help="of the headlines in a row (default 3)")
+    parser.add_argument("--headlines-only", action="store_true", help="build a named program without its other contests")
+    parser.add_argument("--build-only", action="store_true", help="build, and measure nothing")
     parser.add_argument("name", nargs="?", choices=[*PROGRAMS, "compile"], metavar="name",
                         help=f"one of {', '.join(PROGRAMS)}, compile")
     parser.add_argument("flags", nargs=argparse.REMAINDER, help="Google Benchmark's, such as --benchmark_filter=exp")
@@ -101,14 +103,14 @@ def main():
         compile_time.measure()
     elif options.name:
         for compiler in options.compilers:
-            build(compiler, [options.name])
-            subprocess.run([executable(compiler, options.name), *options.flags], check=True)
+            folder = build(compiler, options.headlines_only, [options.name])
+            if not options.build_only:
+                subprocess.run([executable(folder, options.name), *options.flags], check=True)
     else:
         RESULTS.mkdir(parents=True, exist_ok=True)
-        for part in options.part or PARTS:
-            if part == "gpu" and not shutil.which("nvcc"):
-                sys.exit("The comparison of GPU code needs nvcc on the PATH. The parts before it are on the page.")
-            PARTS[part](options)
+        measurements = [PARTS[part](options) for part in options.part or PARTS]
+        for measure in [] if options.build_only else measurements:
+            measure()
             page.write()
 
 

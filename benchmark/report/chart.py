@@ -4,7 +4,8 @@ import math
 import statistics
 from html import escape
 
-from results import PRESETS, misses
+from builds import PRESETS
+from results import misses
 
 WIDTH, LEFT, RIGHT, TOP, ROW, GAP = 860, 330, 835, 62, 15, 8
 TICKS = [0.125, 0.25, 0.5, 1, 2, 4, 8]

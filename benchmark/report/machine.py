@@ -6,8 +6,6 @@ import re
 import subprocess
 from pathlib import Path
 
-from results import PRESETS
-
 CONDA_PEERS = {"libhwy": "Highway", "xsimd": "xsimd", "sleef": "SLEEF", "taskflow": "Taskflow"}
 DEBIAN_PEERS = {"libc6": "libmvec", "libtbb-dev": "oneTBB", "libeigen3-dev": "Eigen", "libfftw3-dev": "FFTW"}
 
@@ -21,16 +19,16 @@ def hardware():
     caches = {cache["name"]: int(cache["one-size"]) >> 10
               for cache in json.loads(output("lscpu", "--caches", "--bytes", "--json"))["caches"]}
     widest = next(name for flag, name in (("avx512f", "AVX-512"), ("avx2", "AVX2")) if flag in cpu["Flags"].split())
-    core = re.search(r"-march=\s+(\S+)", output("g++", "-march=native", "-Q", "--help=target"))[1]
+    core = f"family {cpu['CPU family']}, model {cpu['Model']}"
     huge_pages = re.search(r"\[(\w+)]", Path("/sys/kernel/mm/transparent_hugepage/enabled").read_text())[1]
     kind = "A virtual machine with " if "Hypervisor vendor" in cpu else ""
     return (f"{kind}{len(os.sched_getaffinity(0))} CPUs: {cpu['Model name']} ({core}), {widest}, {caches['L2']} KiB of L2 "
             f"a core, {caches['L3'] >> 10} MiB of L3; transparent huge pages `{huge_pages}`")
 
 
-def built_with(preset, source):
+def built_with(folder, source):
     """The compiler's version, and the flags that bear on the code, of one source in a build."""
-    commands = json.loads(Path(f"build/{preset}/compile_commands.json").read_text())
+    commands = json.loads(Path(folder, "compile_commands.json").read_text())
     words = next(entry["command"] for entry in commands if entry["file"].endswith(source)).split()
     compiler = next(word for word in words if "++" in word)
     version = re.search(r"\d+\.\d+\.\d+", output(compiler, "--version"))[0]
@@ -45,11 +43,10 @@ def peers():
     return ", ".join(f"{name} {versions[package]}" for package, name in (CONDA_PEERS | DEBIAN_PEERS).items())
 
 
-def describe():
-    """The rows of the page's table of the set-up."""
-    presets = [preset for preset in PRESETS.values() if Path(f"build/{preset}/compile_commands.json").exists()]
-    builds = [built_with(preset, "benchmark/stream.cpp") for preset in presets]
-    added = [flag for flag in built_with(presets[0], "peers/stream.cpp")[1] if flag not in builds[0][1]]
+def describe(folders):
+    """The rows of a page's table of the set-up, for these builds."""
+    builds = [built_with(folder, "benchmark/stream.cpp") for folder in folders]
+    added = [flag for flag in built_with(folders[0], "peers/stream.cpp")[1] if flag not in builds[0][1]]
     return {
         "Machine": hardware(),
         "anylane": "; ".join(f"{compiler} with `{' '.join(flags)}`" for compiler, flags in builds),

@@ -1,4 +1,4 @@
-"""Fills the marked parts of docs/performance.md. One whose benchmarks have not been run here stays as it is."""
+"""Fills the marked parts of the pages. One whose benchmarks have not been run here stays as it is."""
 
 import re
 from pathlib import Path
@@ -7,30 +7,37 @@ import chart
 import results
 import tables
 
-PAGE = Path("docs/performance.md")
+HEADLINES = Path("docs/performance.md")
+OTHERS = Path("docs/benchmarks.md")
 CHART = Path("docs/performance.svg")
 
 
-def write():
-    sections = {}
-    if groups := results.headlines():
-        sections["headlines"] = tables.headlines(groups)
-    if machine := results.load("machine"):
-        sections["machine"] = tables.table(["", ""], machine.items())
-    if others := results.load("others"):
-        sections |= tables.others(others)
-    if growth := results.load("growth"):
-        sections["growth"] = tables.growth(growth)
-    if gpu := results.load("gpu"):
-        sections["gpu"] = tables.gpu(gpu)
-
-    text = PAGE.read_text()
+def fill(page, sections):
+    text = page.read_text()
     for name, body in sections.items():
         marked = re.search(rf"<!-- generated: {name} -->\n(.*?)<!-- end -->", text, re.S)
         if not marked:
-            raise SystemExit(f"{PAGE} lacks the markers <!-- generated: {name} --> and <!-- end -->")
+            raise SystemExit(f"{page} lacks the markers <!-- generated: {name} --> and <!-- end -->")
         text = f"{text[:marked.start(1)]}\n{body}\n\n{text[marked.end(1):]}"
-    PAGE.write_text(text)
-    if groups:
+    page.write_text(text)
+    print(f"{page}: wrote {', '.join(sections)}")
+
+
+def set_up(part):
+    return tables.table(["", ""], part["machine"].items())
+
+
+def write():
+    if headlines := results.load("headlines"):
+        groups = results.group(headlines["runs"])
         CHART.write_text(chart.draw(groups))
-    print(f"{PAGE}: wrote {', '.join(sections) or 'nothing, as there are no results in ' + str(results.RESULTS)}")
+        fill(HEADLINES, {"machine": set_up(headlines),
+                         "headlines": f"![The table below as a chart]({CHART.name})\n\n{tables.headlines(groups)}"})
+    if growth := results.load("growth"):
+        is_same = headlines and headlines["machine"]["Machine"] == growth["machine"]
+        machine = "On the machine of the headlines" if is_same else growth["machine"]
+        fill(HEADLINES, {"growth": f"{machine}, with g++:\n\n{tables.growth(growth['results'])}"})
+    if gpu := results.load("gpu"):
+        fill(HEADLINES, {"gpu": tables.gpu(gpu)})
+    if others := results.load("others"):
+        fill(OTHERS, {"machine": set_up(others), **tables.others(others["contests"])})

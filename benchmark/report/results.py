@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 RESULTS = Path("build/bench-results")
-PRESETS = {"g++": "benchmark", "clang": "benchmark-clang"}
 
 # The headlines in order: the start of their names, a title, and what they are against.
 GROUPS = [
@@ -50,11 +49,11 @@ def meets_aim(contest):
     return "aim" in contest and contest.get("aim_ratio", contest["ratio"]) >= contest["aim"]
 
 
-def headlines():
-    """[(title, against, {case: {compiler: [its result in each run]}})], or nothing if none has been run."""
+def group(runs_by_compiler):
+    """The headlines as [(title, against, {case: {compiler: [its result in each run]}})]."""
     groups = {start: {} for start, _, _ in GROUPS}
-    for compiler in PRESETS:
-        for run in load(f"headlines-{compiler}") or []:
+    for compiler, runs in runs_by_compiler.items():
+        for run in runs:
             for contest in run:
                 name = name_of(contest)
                 [start] = [start for start in groups if name.startswith(start)]

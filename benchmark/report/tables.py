@@ -4,7 +4,10 @@ import math
 import re
 import statistics
 
-from results import PRESETS, meets_aim, misses, name_of, ratios_of
+from builds import PRESETS
+from results import meets_aim, misses, name_of, ratios_of
+
+MOST_GROWTH = 12  # at ten times the size
 
 # The other benchmarks in order: a program, what it measures, and a pattern that takes a row and a column from names.
 LAST = r"(?P<row>.*)/(?P<column>.*)"
@@ -78,6 +81,8 @@ def headlines(groups):
                     counts[compiler].append(not any(map(misses, runs)))
             rows.append([f"{title}, against {against}" if number == 0 else "", case, bound(first, "must"),
                          bound(first, "aim"), *cells, each_peer(by_compiler)])
+    rows.append(["On a GPU, against CUDA by hand and CUB", "[not measured](#gpus)", "0.95; scan 0.8", "1",
+                 *("" for _ in PRESETS), ""])
     summary = " and ".join(f"{sum(held)} of {len(held)} with {compiler}" for compiler, held in counts.items() if held)
     return (f"The bounds that must hold do so in every run for {summary}.\n\n" +
             table(["Work", "Case", "Must", "Aim", *PRESETS, "Each peer: " + "/".join(PRESETS)], rows))
@@ -116,8 +121,8 @@ def pivot(caption, cells):
 
 
 def others(contests):
-    """The tables by section of the page. The simulator's benchmark has no ratios, and a page of its own."""
-    left = [contest for contest in contests if contest["program"] != "simulator"]
+    """The tables by section of the page."""
+    left = list(contests)
     sections = {}
     for section, layouts in OTHERS.items():
         parts = []
@@ -136,7 +141,9 @@ def others(contests):
 def growth(results):
     def pair(result, key, scale, digits):
         small, large = result[key] * scale, result[key + "_x10"] * scale
-        return [f"{small:.{digits}f}", f"{large:.{digits}f}", f"{large / small:.1f}"]
+        factor = f"{large / small:.1f}" if small >= 1 else ""  # less is lost in the noise
+        is_steep = factor and float(factor) > MOST_GROWTH
+        return [f"{small:.{digits}f}", f"{large:.{digits}f}", f"**{factor}**" if is_steep else factor]
 
     return table(["Work", "Size", "ms", "at ten times", "Growth", "MiB", "at ten times", "Growth"],
                  [[name_of(result).replace("_", " "), result["label"], *pair(result, "seconds", 1000, 1),
@@ -148,4 +155,4 @@ def gpu(comparison):
     rows = [[row["name"], row["peer"], *(f"{row['ours'][key]} / {row['theirs'][key]}" for key in keys)]
             for row in comparison["rows"]]
     return (f"anylane / the peer, with nvcc {comparison['nvcc']} and `{comparison['flags']}`:\n\n" +
-            table(["Kernel", "Peer", "Instructions", "Registers", "Bytes a load", "Bytes a store", "Bytes spilled"], rows))
+            table(["Kernel", "Peer", "Instructions", "Registers", "Widest load", "Widest store", "Stack and spills"], rows))
