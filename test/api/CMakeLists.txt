@@ -3,7 +3,12 @@
 list(TRANSFORM places REPLACE "\\..*" "")
 list(REMOVE_DUPLICATES places)
 
-foreach(name numbers kernels algorithms arrays)
+set(names numbers kernels algorithms arrays)
+if(TARGET anylane::mpi)
+    list(APPEND names mpi)
+endif()
+
+foreach(name IN LISTS names)
     add_executable(api_${name} ${name}.cpp)
     target_link_libraries(api_${name} PRIVATE anylane::anylane)
     target_compile_definitions(api_${name} PRIVATE ANYLANE_NO_DISPATCH)
@@ -14,7 +19,11 @@ foreach(name numbers kernels algorithms arrays)
     elseif(ANYLANE_GPU)
         anylane_compile_for(api_${name} ${ANYLANE_GPU})
     endif()
-    add_test_everywhere(api.${name} api_${name})
+    if(name STREQUAL "mpi")
+        target_link_libraries(api_mpi PRIVATE anylane::mpi test_terminate)  # test/mpi launches it
+    else()
+        add_test_everywhere(api.${name} api_${name})
+    endif()
 endforeach()
 
 target_compile_definitions(api_kernels PRIVATE ANYLANE_CHECKS)

@@ -1,0 +1,7 @@
+// More than one machine: messages, reductions and halo exchanges on arrays. They need any MPI of version 3 or later.
+#pragma once
+
+#include <anylane/interop/mpi/all_reduce.hpp>
+#include <anylane/interop/mpi/gather.hpp>
+#include <anylane/interop/mpi/halo.hpp>
+#include <anylane/interop/mpi/messages.hpp>

@@ -1,0 +1,136 @@
+// MPI's handles as objects, and its error codes as exceptions.
+#pragma once
+
+// The C++ bindings left the standard with MPI-3. Where they remain, they need another library and raise warnings.
+#ifndef OMPI_SKIP_MPICXX
+#define OMPI_SKIP_MPICXX 1
+#endif
+#ifndef MPICH_SKIP_MPICXX
+#define MPICH_SKIP_MPICXX 1
+#endif
+#include <mpi.h>
+
+#include <anylane/runtime/graph/recorder.hpp>
+
+#include <vector>
+
+namespace anylane::detail::ranks {
+
+// MPI counts in `int`, so anything longer goes in parts.
+inline constexpr Index max_part_bytes = Index{1} << 30;
+
+ANYLANE_HOST void check(const char* call, const char* function, int code) {
+    if (code == MPI_SUCCESS) return;
+    char text[MPI_MAX_ERROR_STRING] = "";
+    int length = 0;
+    MPI_Error_string(code, text, &length);
+    fail(call, ": ", function, " failed: ", text);
+}
+
+// Why this thread may not call MPI now, or null if it may.
+ANYLANE_HOST const char* obstacle() {
+    int flag = 0;
+    MPI_Finalized(&flag);
+    if (flag != 0) return "MPI has been finalised; call this before MPI_Finalize";
+    MPI_Initialized(&flag);
+    if (flag == 0) return "MPI is not initialised; call MPI_Init_thread first";
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    MPI_Is_thread_main(&flag);
+    if (level < MPI_THREAD_SERIALIZED && flag == 0)
+        return "only the thread that initialised MPI may call it; ask MPI_Init_thread for MPI_THREAD_SERIALIZED";
+    return nullptr;
+}
+
+// Before any call of MPI.
+ANYLANE_HOST void check_may_communicate(const char* call) {
+    if (current_recorder != nullptr)
+        refuse_in_node(call, "messages cannot be recorded; communicate between the runs of graphs");
+    if (const char* const reason = obstacle()) fail(call, ": ", reason);
+}
+
+// A duplicate of a communicator, so that no message meets the user's, and errors are returned whatever the user chose.
+class Channel {
+public:
+    ANYLANE_HOST Channel(const char* call, MPI_Comm original) {
+        check(call, "MPI_Comm_rank", MPI_Comm_rank(original, &rank));
+        check(call, "MPI_Comm_size", MPI_Comm_size(original, &size));
+        check(call, "MPI_Comm_dup", MPI_Comm_dup(original, &handle));
+        MPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN);
+    }
+
+    Channel(const Channel&) = delete;
+    Channel& operator=(const Channel&) = delete;
+
+    // Otherwise MPI_Finalize frees it, or already has.
+    ANYLANE_HOST ~Channel() {
+        if (obstacle() == nullptr) MPI_Comm_free(&handle);
+    }
+
+    MPI_Comm handle = MPI_COMM_NULL;
+    int rank = 0;
+    int size = 1;
+};
+
+enum class Tag : std::uint8_t { offer, demand, data, gathered };
+
+// Messages of any length that are under way. Their memory must outlive this object.
+class Requests {
+public:
+    ANYLANE_HOST explicit Requests(const Channel& channel) : channel_(channel.handle) {}
+
+    Requests(const Requests&) = delete;
+    Requests& operator=(const Requests&) = delete;
+
+    // Some are left only if MPI has failed. It must not then write into memory that is about to be freed.
+    ANYLANE_HOST ~Requests() {
+        for (MPI_Request& request : pending_) {
+            if (request == MPI_REQUEST_NULL || obstacle() != nullptr) continue;
+            MPI_Cancel(&request);
+            MPI_Request_free(&request);
+        }
+    }
+
+    ANYLANE_HOST void send(const char* call, const void* data, Index bytes, int to, Tag tag) {
+        in_parts(bytes, [&](Index first, int count, MPI_Request* request) {
+            check(call, "MPI_Isend",
+                  MPI_Isend(static_cast<const char*>(data) + first, count, MPI_BYTE, to, static_cast<int>(tag),
+                            channel_, request));
+        });
+    }
+
+    ANYLANE_HOST void receive(const char* call, void* data, Index bytes, int from, Tag tag) {
+        in_parts(bytes, [&](Index first, int count, MPI_Request* request) {
+            check(call, "MPI_Irecv",
+                  MPI_Irecv(static_cast<char*>(data) + first, count, MPI_BYTE, from, static_cast<int>(tag), channel_,
+                            request));
+        });
+    }
+
+    // Waits for one more part, and gives its place in the order of starting.
+    ANYLANE_HOST int wait_for_any(const char* call) {
+        int place = 0;
+        check(call, "MPI_Waitany",
+              MPI_Waitany(static_cast<int>(pending_.size()), pending_.data(), &place, MPI_STATUS_IGNORE));
+        return place;
+    }
+
+    // One at a time, since MPI_Waitall does not return the code of the request that failed.
+    ANYLANE_HOST void wait(const char* call) {
+        for (MPI_Request& request : pending_) check(call, "MPI_Wait", MPI_Wait(&request, MPI_STATUS_IGNORE));
+        pending_.clear();
+    }
+
+private:
+    template <class Start>
+    ANYLANE_HOST void in_parts(Index bytes, const Start& start) {
+        for (Index first = 0; first < bytes; first += max_part_bytes)
+            start(first, static_cast<int>(smaller(bytes - first, max_part_bytes)),
+                  &pending_.emplace_back(MPI_REQUEST_NULL));
+    }
+
+    MPI_Comm channel_;
+    std::vector<MPI_Request> pending_;
+};
+
+}  // namespace anylane::detail::ranks

@@ -1,0 +1,114 @@
+// Arrays and views from one rank to another.
+#pragma once
+
+#include <anylane/interop/mpi/agreement.hpp>
+#include <anylane/interop/mpi/communicator.hpp>
+#include <anylane/interop/mpi/staging.hpp>
+
+#include <optional>
+
+namespace anylane {
+namespace detail::ranks {
+
+// One direction of a call.
+struct Leg {
+    ANYLANE_HOST bool goes_ahead() const { return peer != MPI_PROC_NULL && own.matches(theirs); }
+
+    int peer = MPI_PROC_NULL;
+    Claim own;
+    Claim theirs;
+};
+
+// Each end tells the other what it has, and the data follows only where both say the same. The directions proceed
+// independently, since the peer may serve them in two calls.
+ANYLANE_HOST void converse(const char* call, const Channel& channel, Leg& out, const void* source, Index out_bytes,
+                           Leg& in, void* target, Index in_bytes) {
+    Requests answers(channel);
+    Requests rest(channel);
+    answers.receive(call, &out.theirs, sizeof(Claim), out.peer, Tag::demand);
+    answers.receive(call, &in.theirs, sizeof(Claim), in.peer, Tag::offer);
+    rest.send(call, &out.own, sizeof(Claim), out.peer, Tag::offer);
+    rest.send(call, &in.own, sizeof(Claim), in.peer, Tag::demand);
+    for (int turn = 0; turn < 2; ++turn) {
+        const bool is_out = answers.wait_for_any(call) == 0;
+        if (is_out && out.goes_ahead()) rest.send(call, source, out_bytes, out.peer, Tag::data);
+        if (!is_out && in.goes_ahead()) rest.receive(call, target, in_bytes, in.peer, Tag::data);
+    }
+    rest.wait(call);
+}
+
+ANYLANE_HOST void check_leg(const char* call, int rank, const Leg& leg, const char* own, const char* theirs) {
+    if (leg.peer == MPI_PROC_NULL || leg.goes_ahead()) return;
+    if (leg.theirs.has_failed) fail(call, " on rank ", rank, ": rank ", leg.peer, " failed: ", leg.theirs.text);
+    fail(call, " on rank ", rank, ": it ", own, " ", leg.own.text, ", but rank ", leg.peer, " ", theirs, " ",
+         leg.theirs.text);
+}
+
+template <class A, class B>
+ANYLANE_HOST bool share_memory(const A& a, const B& b) {
+    const auto address = [](const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
+    return address(a.data()) < address(b.data() + span_of(b)) && address(b.data()) < address(a.data() + span_of(a));
+}
+
+template <class Out, class In>
+ANYLANE_HOST void pass(const char* call, const Queue& queue, const Group& group, const Out& outgoing, int to,
+                       In& incoming, int from) {
+    check_may_communicate(call);
+    std::optional<Staged<ViewOf<const Out>>> source;
+    std::optional<Staged<ViewOf<In>>> target;
+    const Preparation preparation([&] {
+        for (const int peer : {to, from})
+            if (peer != MPI_PROC_NULL) check_rank(call, group, peer);
+        if ((to == group.rank) != (from == group.rank))
+            fail(call, " on rank ", group.rank, ": it would wait for itself; name it on both sides of send_receive");
+        if (from != MPI_PROC_NULL) target.emplace(queue, incoming, group.is_gpu_aware);
+        if (to != MPI_PROC_NULL)
+            source.emplace(queue, outgoing, group.is_gpu_aware, share_memory(view_of(outgoing), view_of(incoming)))
+                .fetch();
+        queue.wait();
+    });
+
+    // A rank that failed still tells the peers that exist.
+    const auto leg = [&](int peer, const std::string& words) {
+        const bool is_told = peer >= 0 && peer < group.size && (peer != group.rank || to == from);
+        return Leg{is_told ? peer : MPI_PROC_NULL, preparation.claim(words), {}};
+    };
+    Leg out = leg(to, describe<ValueOf<const Out>>(outgoing.shape()));
+    Leg in = leg(from, describe<ValueOf<In>>(incoming.shape()));
+    converse(call, group, out, source ? source->data() : nullptr, source ? source->bytes() : 0, in,
+             target ? const_cast<ValueOf<In>*>(target->data()) : nullptr, target ? target->bytes() : 0);
+    preparation.rethrow();
+    if (target && in.goes_ahead()) target->deliver();
+    check_leg(call, group.rank, in, "receives", "sends");
+    check_leg(call, group.rank, out, "sends", "receives");
+}
+
+}  // namespace detail::ranks
+
+namespace mpi {
+
+/// Sends what `range` holds after the work on `queue`, and blocks until the rank `to` receives it, with the same shape
+/// and element type; otherwise both throw. `MPI_PROC_NULL` is no rank.
+template <DeviceRange Range>
+ANYLANE_HOST void send(const Queue& queue, const Communicator& communicator, const Range& range, int to) {
+    const View<char> nothing;
+    detail::ranks::pass("mpi::send", queue, detail::ranks::group_of(communicator), range, to, nothing, MPI_PROC_NULL);
+}
+
+/// Blocks until the rank `from` sends, and writes `range` in the order of `queue`.
+template <DeviceRange Range>
+ANYLANE_HOST void receive(const Queue& queue, const Communicator& communicator, Range&& range, int from) {
+    detail::ranks::pass("mpi::receive", queue, detail::ranks::group_of(communicator), View<char>{}, MPI_PROC_NULL,
+                        range, from);
+}
+
+/// Both at once, for ranks that would otherwise wait for each other in a circle. The ranges may overlap.
+template <DeviceRange Out, DeviceRange In>
+ANYLANE_HOST void send_receive(const Queue& queue, const Communicator& communicator, const Out& outgoing, int to,
+                               In&& incoming, int from) {
+    detail::ranks::pass("mpi::send_receive", queue, detail::ranks::group_of(communicator), outgoing, to, incoming,
+                        from);
+}
+
+}  // namespace mpi
+}  // namespace anylane
