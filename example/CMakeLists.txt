@@ -17,6 +17,8 @@ function(add_example name)
     endif()
 endfunction()
 
+add_example(heat 47 150)  # test/mpi builds its MPI form
+
 # script/demo is its test.
 add_executable(example_demo EXCLUDE_FROM_ALL demo.cpp)
 set_target_properties(example_demo PROPERTIES OUTPUT_NAME demo)
