@@ -17,7 +17,13 @@ function(add_example name)
     endif()
 endfunction()
 
-add_example(heat 47 150)  # test/mpi builds its MPI form
+add_example(heat 47 150)
+if(ANYLANE_MPI_EXAMPLE AND NOT BUILD_TESTING)  # where test/mpi builds it
+    find_package(MPI 3 REQUIRED COMPONENTS CXX)
+    include(../cmake/mpi.cmake)
+    add_example(heat_mpi)
+    target_link_libraries(example_heat_mpi PRIVATE anylane::mpi)
+endif()
 
 # script/demo is its test.
 add_executable(example_demo EXCLUDE_FROM_ALL demo.cpp)
