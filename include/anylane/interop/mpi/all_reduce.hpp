@@ -51,7 +51,7 @@ public:
             type = type_;
             operation = operation_;
         }
-        const Index part = larger<Index>(max_part_bytes / Index{sizeof(T)}, 1);
+        const auto part = larger<Index>(max_part_bytes / Index{sizeof(T)}, 1);
         for (Index first = 0; first < size; first += part)
             check(call, "MPI_Allreduce",
                   MPI_Allreduce(MPI_IN_PLACE, data + first, static_cast<int>(smaller(size - first, part)), type,

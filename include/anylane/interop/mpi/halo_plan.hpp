@@ -60,7 +60,10 @@ ANYLANE_HOST std::vector<Piece<Rank>> pieces_of(const std::vector<Run> (&runs)[R
         }
         advance<Rank>(choice, counts);
     }
-    std::stable_sort(pieces.begin(), pieces.end(), [](const auto& a, const auto& b) { return a.peer < b.peer; });
+    std::sort(pieces.begin(), pieces.end(), [](const Piece<Rank>& a, const Piece<Rank>& b) {
+        if (a.peer != b.peer) return a.peer < b.peer;
+        return std::lexicographical_compare(a.to.begin(), a.to.end(), b.to.begin(), b.to.end());
+    });
     return pieces;
 }
 
