@@ -57,9 +57,9 @@ void add(const char* name, workloads::Prepare* prepare, al::Index millions, cons
 }
 
 bool add_all() {
-    add("copy", workloads::babel<0>, 32, "doubles");
-    add("triad", workloads::babel<3>, 32, "doubles");
-    add("dot", workloads::babel<stream::dot>, 32, "doubles");
+    add("copy", workloads::babel<0>, 16, "doubles");
+    add("triad", workloads::babel<3>, 16, "doubles");
+    add("dot", workloads::babel<stream::dot>, 16, "doubles");
     add("stencil", workloads::laplacian<true>, 16, "cells");
     add("Mandelbrot", workloads::escape, 1, "pixels");
     add("n-body", workloads::bodies, 256, "pairs");

@@ -42,7 +42,7 @@ void write(T* values, al::Index size, Value value) {
 /// An array of `value(bits)`.
 template <class T, int Rank = 1, class Value>
 auto noisy(const al::Queue& queue, const al::Shape<Rank>& shape, Value value) {
-    const auto array = std::make_shared<al::Array<T, Rank>>(queue, shape);
+    auto array = std::make_shared<al::Array<T, Rank>>(queue, shape);
     write(array->data(), array->size(), value);
     return array;
 }

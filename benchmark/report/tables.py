@@ -52,7 +52,7 @@ def marked(contest):
 
 
 def bound(contest, kind):
-    return f"{contest[kind]:.2g}" if kind in contest else "none"
+    return f"{round(contest[kind], 2):g}" if kind in contest else "none"
 
 
 def each_peer(by_compiler):
@@ -83,8 +83,8 @@ def headlines(groups):
                          bound(first, "aim"), *cells, each_peer(by_compiler)])
     rows.append(["On a GPU, against CUDA by hand and CUB", "[not measured](#gpus)", "0.95; scan 0.8", "1",
                  *("" for _ in PRESETS), ""])
-    summary = " and ".join(f"{sum(held)} of {len(held)} with {compiler}" for compiler, held in counts.items() if held)
-    return (f"The bounds that must hold do so in every run for {summary}.\n\n" +
+    summary = " and ".join(f"{sum(held)} of {len(held)} cases with {compiler}" for compiler, held in counts.items() if held)
+    return (f"Every run reaches the bound in {summary}.\n\n" +
             table(["Work", "Case", "Must", "Aim", *PRESETS, "Each peer: " + "/".join(PRESETS)], rows))
 
 
