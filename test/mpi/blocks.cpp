@@ -94,7 +94,7 @@ void check_against_whole_array(const mpi::Communicator& world, int rounds, al::I
         halo.exchange(field.view());
         CHECK(al::download(field.array) == field.with([&](const Point& at) { return whole_at(at, 0); }));
         std::vector<int> whole;
-        while (world.rank() == root && std::ssize(whole) < shape.product()) whole.push_back(std::ssize(whole) + 5000);
+        for (int cell = 0; world.rank() == root && cell < shape.product(); ++cell) whole.push_back(cell + 5000);
         set(5000);
         CHECK(mpi::gather(queue, blocks, cells, root) == whole);
 
