@@ -28,7 +28,8 @@ ANYLANE_INLINE decltype(auto) assume_aligned(const Argument& argument) {
     if constexpr (AnyView<Argument>) {
         using T = typename Argument::element_type;
         constexpr std::size_t bytes = pack_alignment<std::remove_const_t<T>, N>;
-        constexpr Index step = larger<std::size_t>(1, bytes / (sizeof(T) & (0 - sizeof(T))));
+        // Rows that may be written keep their test: where a pitch's low bits settle it, nvcc splits the wide store.
+        constexpr Index step = std::is_const_v<T> ? larger<std::size_t>(1, bytes / (sizeof(T) & (0 - sizeof(T)))) : 1;
         auto pitches = argument.pitches();
         ANYLANE_UNROLL
         for (int axis = 0; axis + 1 < Argument::rank; ++axis) pitches[axis] &= -step;
