@@ -32,7 +32,7 @@ bool add_mandelbrot() {
 
 // `run(results)` must do a `small_task` for each thread.
 template <class Run>
-bench::Contender tasks(const std::string& name, const al::Queue& queue, int steps, Run run) {
+bench::Contender tasks(const std::string& name, const al::Queue& queue, int steps, const Run& run) {
     const auto results = std::make_shared<al::Array<std::uint64_t>>(queue, 8 * omp_get_max_threads());
     al::fill(queue, *results, 0);
     const auto check = [=] {

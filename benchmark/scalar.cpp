@@ -27,7 +27,7 @@ bench::Contest contest(al::Index bytes, void (*peer)(std::int64_t, Out*, const I
     std::apply([&](auto&... arrays) { (draw(arrays), ...); }, *in);
 
     // `call` gets the inputs.
-    const auto enter = [=](const std::string& name, auto call) {
+    const auto enter = [=](const std::string& name, const auto& call) {
         const auto run = [=] { std::apply(call, std::as_const(*in)); };
         const auto is_right = [=](const auto&... arrays) {
             for (al::Index i = 0; i < size; ++i) {
