@@ -9,6 +9,7 @@ struct Add {
     }
 };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the plainest program that a user would write
 int main() {
     const al::Queue queue{al::default_device()};
     const auto a = al::upload(queue, {1.F, 2.F, 3.F});
