@@ -105,11 +105,15 @@ public:
         } catch (...) {
             const std::lock_guard lock(mutex_);
             if (!error_) error_ = std::current_exception();
+            has_error_.store(true, std::memory_order_relaxed);
         }
     }
 
+    // For one who has waited for the work.
     void rethrow() {
+        if (!has_error_.load(std::memory_order_relaxed)) return;
         std::unique_lock lock(mutex_);
+        has_error_.store(false, std::memory_order_relaxed);
         const std::exception_ptr error = std::exchange(error_, nullptr);
         lock.unlock();
         if (error) std::rethrow_exception(error);
@@ -118,6 +122,7 @@ public:
 private:
     std::mutex mutex_;
     std::exception_ptr error_;
+    std::atomic<bool> has_error_{false};
 };
 
 }  // namespace unit

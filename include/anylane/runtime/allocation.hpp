@@ -51,15 +51,7 @@ public:
 
     // Call before enqueueing work that uses this memory.
     ANYLANE_HOST void use_on(const Queue& queue) {
-        if (queue == queue_ || data() == nullptr) return;
-        const SharedPtr<Stream>& stream = Access::state(queue);
-        if (is_used_on(stream)) return;
-        // The block's last owner may have work pending on our own queue, of which this one knows nothing.
-        for (const EventPointer& event : block_.pending) stream->wait_for(event);
-        const std::lock_guard lock(mutex_);
-        for (std::size_t index = others_.size(); index-- > 0;)
-            if (others_[index].is_only_owner() && others_[index]->is_idle()) others_.take(index);
-        others_.push_back(stream);
+        if (queue != queue_ && data() != nullptr) use_on_other(Access::state(queue));
     }
 
     // Kernels reach their own device's arrays, and pinned or managed ones from a CPU or the same back end.
@@ -80,6 +72,16 @@ private:
             return make_label(Activity::memory, name, concat(queue_.device().name(), kinds[static_cast<int>(kind())]),
                               bytes);
         });
+    }
+
+    [[gnu::noinline]] ANYLANE_HOST void use_on_other(const SharedPtr<Stream>& stream) {
+        if (is_used_on(stream)) return;
+        // The block's last owner may have work pending on our own queue, of which this one knows nothing.
+        for (const EventPointer& event : block_.pending) stream->wait_for(event);
+        const std::lock_guard lock(mutex_);
+        for (std::size_t index = others_.size(); index-- > 0;)
+            if (others_[index].is_only_owner() && others_[index]->is_idle()) others_.take(index);
+        others_.push_back(stream);
     }
 
     ANYLANE_HOST bool is_used_on(const SharedPtr<Stream>& stream) {
