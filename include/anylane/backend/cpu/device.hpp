@@ -7,6 +7,7 @@
 
 #include <new>
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace anylane::detail {
@@ -30,7 +31,15 @@ public:
         info.memory_bytes = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
     }
 
-    void* allocate(std::size_t bytes, Memory) override { return ::operator new(bytes, alignment, std::nothrow); }
+    void* allocate(std::size_t bytes, Memory) override {
+        void* const data = ::operator new(bytes, alignment, std::nothrow);
+        // Huge pages spare a pass over a large array most of its page faults and TLB misses. The system may decline.
+        if (data != nullptr && bytes >= 2 * huge_page) {
+            const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(data) % huge_page;
+            madvise(static_cast<char*>(data) + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+        }
+        return data;
+    }
 
     void deallocate(void* data, std::size_t bytes, Memory) noexcept override {
         limit_access(data, bytes, bytes);
@@ -52,6 +61,7 @@ public:
 
 private:
     static constexpr std::align_val_t alignment{memory_alignment};
+    static constexpr std::size_t huge_page = 2 << 20;
 };
 
 }  // namespace unit
