@@ -10,6 +10,14 @@
 #define ANYLANE_INLINE_SHALLOW ANYLANE_INLINE
 #endif
 
+// g++ vectorises no loop around a root that may set `errno`. These two are declared not to; `std::sqrt` uses others.
+#if !defined(__clang__) && !defined(__NVCC__)
+extern "C" {
+[[gnu::const]] decltype(__builtin_sqrtf32) __builtin_sqrtf32;
+[[gnu::const]] decltype(__builtin_sqrtf64) __builtin_sqrtf64;
+}
+#endif
+
 namespace anylane::detail {
 
 // Memory whose lanes are `stride` elements apart.
@@ -113,6 +121,9 @@ struct ScalarInstructions {
     // In older versions of clang, the builtins are the GPU's bare estimates.
     ANYLANE_INLINE static void sqrt(float& r, float a) { r = ::sqrtf(a); }
     ANYLANE_INLINE static void sqrt(double& r, double a) { r = ::sqrt(a); }
+#elif !defined(__clang__) && !defined(__NVCC__)
+    ANYLANE_INLINE static void sqrt(float& r, float a) { r = __builtin_sqrtf32(a); }
+    ANYLANE_INLINE static void sqrt(double& r, double a) { r = __builtin_sqrtf64(a); }
 #else
     ANYLANE_INLINE static void sqrt(float& r, float a) { r = __builtin_sqrtf(a); }
     ANYLANE_INLINE static void sqrt(double& r, double a) { r = __builtin_sqrt(a); }
