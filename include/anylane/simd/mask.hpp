@@ -206,8 +206,8 @@ ANYLANE_INLINE std::uint64_t mask_bits(const SimdMask<T, N, Isa>& mask) {
 template <bool On, class Lane, int N, class Isa>
 ANYLANE_INLINE bool any_lane(const Simd<Lane, N, Isa>& lanes) {
     if constexpr (N == padded<N> && N > larger(1, register_lanes<Isa, N, Lane*>)) {
-        // As lanes of another size, or g++ makes a blend of the two comparisons.
-        constexpr bool in_registers = register_lanes<Isa, N, Lane*> > 1;
+        // As lanes of another size, or g++ makes a blend of the two comparisons, which only AVX-512 has for free.
+        constexpr bool in_registers = register_lanes<Isa, N, Lane*> > 1 && !std::is_same_v<Isa, isa::Avx512>;
         using Word =
             std::conditional_t<in_registers && N * sizeof(Lane) <= 256, Signed<sizeof(Lane) == 8 ? 4 : 8>, Lane>;
         const auto both = bit_cast<Word>(lanes);

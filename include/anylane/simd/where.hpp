@@ -6,6 +6,10 @@
 namespace anylane {
 namespace detail {
 
+// Counting is what most selections do, and an `and` is cheaper than a blend, except where any operation takes a mask.
+template <class P>
+concept CountsWithoutBlending = IntegerSimd<P> && !std::is_same_v<typename P::isa_type, isa::Avx512>;
+
 // P is a pack with its mask, or a scalar with a bool.
 template <class Mask, class P>
 class Where {
@@ -15,11 +19,11 @@ public:
     // NOLINTNEXTLINE(misc-unconventional-assign-operator): the selection is not a value to go on with
     ANYLANE_INLINE void operator=(const P& value) && { assign(value); }
     ANYLANE_INLINE void operator+=(const P& value) && {
-        if constexpr (IntegerSimd<P>) target_ += zero_where_off(value);
+        if constexpr (CountsWithoutBlending<P>) target_ += zero_where_off(value);
         else assign(target_ + value);
     }
     ANYLANE_INLINE void operator-=(const P& value) && {
-        if constexpr (IntegerSimd<P>) target_ -= zero_where_off(value);
+        if constexpr (CountsWithoutBlending<P>) target_ -= zero_where_off(value);
         else assign(target_ - value);
     }
     ANYLANE_INLINE void operator*=(const P& value) && { assign(target_ * value); }
@@ -37,7 +41,6 @@ private:
         target_ = select(mask_, static_cast<const P&>(value), target_);
     }
 
-    // Cheaper than a blend, and counting is what most selections do.
     ANYLANE_INLINE P zero_where_off(const P& value) const {
         return value & same_bits<typename P::value_type>(mask_.anylane_raw());
     }
