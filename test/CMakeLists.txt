@@ -135,11 +135,11 @@ if(programs IN_LIST ANYLANE_SUITES)
 endif()
 
 foreach(folder standalone mpi api errors)
-    if(folder IN_LIST ANYLANE_SUITES AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    if(folder IN_LIST ANYLANE_SUITES)
         add_subdirectory(${folder})
     endif()
 endforeach()
-if(examples IN_LIST ANYLANE_SUITES AND EXISTS "${PROJECT_SOURCE_DIR}/example/CMakeLists.txt")
+if(examples IN_LIST ANYLANE_SUITES)
     add_subdirectory(../example example)
 endif()
 

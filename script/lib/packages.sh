@@ -21,6 +21,7 @@ boost_version=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' 'libboost1.*
 boost_context=libboost-context$boost_version-dev
 
 build_packages=(g++ cmake ninja-build ccache)
+mpi_packages=(libopenmpi-dev openmpi-bin pkgconf)
 
 # The benchmarks' peers. Those that Debian lacks, or has years behind, go into build/peers with the readers of GPU code.
 install_peers() {

@@ -24,7 +24,7 @@ public:
     }
     [[gnu::noinline]] ANYLANE_HOST ~List() {
         for (T* item = begin_; item != end_; ++item) item->~T();
-        if (begin_ != nullptr) ::operator delete(begin_);
+        if (begin_ != nullptr) ::operator delete(static_cast<void*>(begin_));
     }
 
     ANYLANE_HOST T* begin() const { return begin_; }
@@ -40,10 +40,10 @@ public:
             List grown;
             grown.begin_ = grown.end_ = static_cast<T*>(::operator new(room * sizeof(T)));  // NOLINT(*-sizeof-*)
             grown.limit_ = grown.begin_ + room;
-            for (T* old = begin_; old != end_; ++old) new (grown.end_++) T(static_cast<T&&>(*old));
+            for (T* old = begin_; old != end_; ++old) new (static_cast<void*>(grown.end_++)) T(static_cast<T&&>(*old));
             swap(grown);
         }
-        new (end_++) T(static_cast<T&&>(item));
+        new (static_cast<void*>(end_++)) T(static_cast<T&&>(item));
     }
 
     // Removes one, and keeps the order of the others.

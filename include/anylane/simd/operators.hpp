@@ -105,7 +105,7 @@ ANYLANE_PACK_OPERATOR(AnySimd, typename P::mask_type, >=, detail::compare<detail
         requires detail::Clash<A, B>                                                                                   \
     void operator symbol(A&&, B&&)                                                                                     \
         requires(sizeof("anylane: a pack mixes with packs of its own type and width, and with scalars that fit its "   \
-                        "lanes; use convert<T>(pack) or splat(at, value), or cast the scalar") > 0)                    \
+                        "lanes; use convert<T>(pack) or splat(at, value), or cast the scalar") > 1)                    \
     = delete;
 // clang-format off
 ANYLANE_REFUSE(+) ANYLANE_REFUSE(-) ANYLANE_REFUSE(*) ANYLANE_REFUSE(/) ANYLANE_REFUSE(%) ANYLANE_REFUSE(&)

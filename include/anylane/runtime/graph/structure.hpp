@@ -9,7 +9,7 @@ namespace anylane::detail {
 // A graph's runs take turns, also as part of another graph, since they share its nodes' scratch memory.
 struct Turn {
     std::mutex mutex;
-    std::atomic<pthread_t> holder{};
+    std::atomic<pthread_t> holder{pthread_t{}};
     EventPointer last_end;
     Index last_stream = 0;  // its number
 };
