@@ -57,7 +57,9 @@ inline bool add(const char* device, const bench::Target& target, const bench::Pe
         const al::Queue queue{al::device(device)};
         const bench::Filling<int, 2> filling(queue, {side, side},
                                              [](const auto& got) { return is_right(got.data(), side); });
-        const auto ours = [=](al::View<int, 2> out) { al::for_each_simd<float>(queue, out.shape(), Escape{}, out); };
+        const auto ours = [=](al::View<int, 2> out) {
+            al::for_each_simd<al::Wide<float>>(queue, out.shape(), Escape{}, out);
+        };
         bench::Contest contest{filling.enter("anylane", ours), {}, side * side, "pixels"};
         for (const auto& peer : peers)
             contest.peers.push_back(

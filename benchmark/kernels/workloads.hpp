@@ -72,7 +72,7 @@ Workload laplacian(const al::Queue& queue, al::Index size) {
 inline Workload escape(const al::Queue& queue, al::Index size) {
     const al::Index side = side_of(size);
     const auto out = std::make_shared<al::Array<int, 2>>(queue, al::Shape<2>{side, side});
-    return {[=] { al::for_each_simd<float>(queue, out->shape(), mandelbrot::Escape{}, *out); },
+    return {[=] { al::for_each_simd<al::Wide<float>>(queue, out->shape(), mandelbrot::Escape{}, *out); },
             [=] { return mandelbrot::is_right(out->data(), static_cast<int>(side)); }};
 }
 
@@ -95,8 +95,8 @@ Workload plain(const al::Queue& queue, al::Index size) {
             return std::abs(y - Kernel::expected(7, (static_cast<void>(Inputs), x)...)) <= 1e-6 * y;
         });
     };
-    return {[=] { al::for_each(queue, size, Kernel{}, *out, (static_cast<void>(Inputs), *in)...); }, check,
-            [=] { write(out->data(), size, [](auto /*bits*/) { return 7; }); }};
+    return {[=] { al::for_each(queue, size, Kernel{}, *out, (static_cast<void>(Inputs), std::as_const(*in))...); },
+            check, [=] { write(out->data(), size, [](auto /*bits*/) { return 7; }); }};
 }
 
 enum class Function : std::uint8_t { exp, log, sin, tanh, pow };

@@ -54,7 +54,7 @@ struct Blocks {
         const al::View<int> spare = al::dynamic_shared<int>(acc);
         al::Local<int, Acc, 8> kept = al::local(acc, al::fixed<8>, 100);
         al::for_each(acc, al::fixed<8>, [&](al::Index i, int& own) { own += shared.items[i] = row[i]; }, kept);
-        al::for_each_simd<int>(acc, spare.size(), [&](auto at) { spare.store(at, 0); });
+        al::for_each_simd<al::Wide<int>>(acc, spare.size(), [&](auto at) { spare.store(at, 0); });
         acc.sync();
         al::atomic_add(acc, spare[0], 1);
         al::fence(acc);

@@ -21,7 +21,7 @@ void compact_into(const char* call, const Queue& queue, const In& in, const Dest
     const View<U> reach(Unchecked{}, out.view.data(), larger(out.view.size(), smaller<Index>(1, out.capacity)), 1);
     if (!in_place) detail::check_separate(call, queue, from, reach);
     if (detail::start_count(call, queue, count, from.size(), from, out.view)) return;
-    const bool streams = outgrows_caches<U>(smaller(from.size(), out.capacity)) && !in_place;
+    const bool streams = outgrows_caches<U>(queue, smaller(from.size(), out.capacity)) && !in_place;
     const ChainedTiles<CompactWork<T, Rule>> kernel{
         {{}, {f}, out.capacity, in_place, streams}, from.size(), {}, in_place};
     detail::launch_chained(call, queue, kernel, from, out.view, count);

@@ -39,7 +39,7 @@ void scan_range(const char* call, const Queue& queue, const In& in, Out& out, co
 
     TilePrefix<Sum> start;
     if (init != nullptr) start = {true, static_cast<Sum>(*init)};
-    const bool streams = outgrows_caches<ValueOf<Out>>(to.size()) && !detail::is_in_place(from, to);
+    const bool streams = outgrows_caches<ValueOf<Out>>(queue, to.size()) && !detail::is_in_place(from, to);
     const ChainedTiles<ScanWork<Sum, Op>> kernel{{op, exclusive ? 1 : 0, streams}, from.size(), start, false};
     detail::launch_chained(call, queue, kernel, from, to);
 }

@@ -22,14 +22,14 @@ struct StoreEach {
 // Integers wrap on the way, and end in range.
 template <class T>
 struct Stepping {
-    using Wide = std::conditional_t<Integer<T>, T, double>;
+    using Counter = std::conditional_t<Integer<T>, T, double>;
 
-    Wide first;
-    Wide step;
+    Counter first;
+    Counter step;
 
     template <class At>
     ANYLANE_INLINE auto operator()(const At& at) const {
-        return convert<T>(lane_index<Wide>(at) * step + first);
+        return convert<T>(lane_index<Counter>(at) * step + first);
     }
 };
 
@@ -89,11 +89,11 @@ template <class Named, class... Arguments>
 using NamedOr = std::conditional_t<std::is_void_v<Named>, CommonElement<Arguments...>, Named>;
 
 // How many steps fall short of `last` as elements of T, or -1 if they cannot be counted.
-template <class T, class Wide>
-ANYLANE_HOST Index steps_between(Wide first, Wide last, Wide step) {
+template <class T, class Counter>
+ANYLANE_HOST Index steps_between(Counter first, Counter last, Counter step) {
     if (step == 0 || !anylane::isfinite(static_cast<double>(step))) return -1;
     if (step > 0 ? last <= first : last >= first) return 0;
-    if constexpr (Real<Wide>) {
+    if constexpr (Real<Counter>) {
         const double steps = __builtin_ceil((last - first) / step);
         if (!(steps < 0x1p62)) return -1;
         if (steps <= 1) return 1;
@@ -103,7 +103,7 @@ ANYLANE_HOST Index steps_between(Wide first, Wide last, Wide step) {
         const bool is_end = part_left <= 0 || (part_left < 0.5 && static_cast<T>(reached) == static_cast<T>(last));
         return static_cast<Index>(steps) - (is_end ? 1 : 0);
     } else {
-        const Wide steps = (last - first - (step > 0 ? 1 : -1)) / step + 1;
+        const Counter steps = (last - first - (step > 0 ? 1 : -1)) / step + 1;
         return steps > highest<Index> ? -1 : static_cast<Index>(steps);
     }
 }
@@ -173,18 +173,18 @@ auto arange(const Queue& queue, A first, B last, Step step = Step(1)) {
     static_assert(detail::Countable<U> && (detail::Integer<Common> || !detail::Integer<U>),
                   "anylane: arange makes real numbers of any, and integers of integers");
     __extension__ using Exact = __int128;
-    using Wide = std::conditional_t<detail::Integer<Common>, Exact, double>;
-    const auto wide = [](auto value) { return static_cast<Wide>(value); };
+    using Counter = std::conditional_t<detail::Integer<Common>, Exact, double>;
+    const auto wide = [](auto value) { return static_cast<Counter>(value); };
     const Index size = detail::steps_between<U>(wide(first), wide(last), wide(step));
     bool valid = size >= 0;
     if constexpr (detail::Integer<U>)
-        for (const Wide end : {wide(first), wide(first) + wide(size - 1) * wide(step)})
+        for (const Counter end : {wide(first), wide(first) + wide(size - 1) * wide(step)})
             valid = valid && (size == 0 || (end >= detail::lowest<U> && end <= detail::highest<U>));
     if (!valid)
         detail::fail("arange: from ", first, " to ", last, " in steps of ", step,
                      " has no end, or values that its elements cannot hold");
     using Rule = detail::Stepping<U>;
-    using Own = typename Rule::Wide;
+    using Own = typename Rule::Counter;
     return detail::made_by<U>("arange", queue, Shape<1>{size}, Rule{static_cast<Own>(first), static_cast<Own>(step)});
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <anylane/backend/sanitizers.hpp>
+#include <anylane/simd/isa/cache.hpp>
 
 namespace anylane {
 
@@ -66,7 +67,8 @@ struct PairWithFences {
 #define ANYLANE_PAIR_WITH_FENCES(order)
 #endif
 
-// The atomics of CPUs and of the simulator. T is an integer.
+// The atomics of CPUs and of the simulator. T is an integer. A release covers streaming stores, which the library may
+// choose unasked; an update does so by itself.
 struct HostAtomics {
     template <Atomic Op, class T>
     static constexpr bool has = Integer<T> && Op != Atomic::min && Op != Atomic::max;
@@ -98,10 +100,12 @@ struct HostAtomics {
     template <class T>
     ANYLANE_HOST static void store(T* target, T value, Order order, Reach) {
         ANYLANE_PAIR_WITH_FENCES(order);
+        if (releases(order)) CacheInstructions::fence();
         __atomic_store_n(target, value, store_model(order));
     }
 
     ANYLANE_HOST static void fence(Order order, Reach) {
+        if (releases(order)) CacheInstructions::fence();
 #if ANYLANE_HAS_TSAN
         if (acquires(order)) tsan::acquire(released_by_atomics);
         if (acquires(order)) tsan::acquire(released_by_fences);

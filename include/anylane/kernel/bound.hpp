@@ -14,6 +14,9 @@ struct Slot {
 template <class F, class... Args>
 concept CallableWith = requires(const F& kernel, Args... args) { kernel(args...); };
 
+template <class V>
+concept ByteView = AnyView<V> && sizeof(typename V::value_type) == 1;
+
 template <class F, class Indices, class... Args>
 struct BoundSlots;
 
@@ -21,6 +24,7 @@ template <class F, int... I, class... Args>
 struct BoundSlots<F, std::integer_sequence<int, I...>, Args...> : Slot<I, Args>... {
     using Kernel = F;
     static constexpr bool has_views = (AnyView<Args> || ...);
+    static constexpr bool has_byte_views = (ByteView<Args> || ...);
 
     F kernel;
 

@@ -3,6 +3,7 @@
 
 #include <anylane/kernel/rehearsal.hpp>
 #include <anylane/kernel/route.hpp>
+#include <anylane/kernel/streaming.hpp>
 #include <anylane/kernel/walk.hpp>
 
 namespace anylane {
@@ -29,24 +30,39 @@ template <class T, int Rank, class Call>
 struct CpuLoop {
     static constexpr bool dispatches = true;
     static constexpr bool uses_packs = !std::is_void_v<T>;
+    static constexpr bool shuffles_bytes = !uses_packs && Call::has_byte_views;
 
     Shape<Rank> shape;
     Call bound;
+    bool streams;
 
     template <class Isa>
     ANYLANE_INLINE void run(Index begin, Index end, char* /*scratch*/) const {
         constexpr Index width = item_width<T, Isa>;
         const auto call = [&](const auto& at) ANYLANE_INLINE_LAMBDA { bound.call(at); };
+        [[maybe_unused]] StoreRoute route(streams);
         walk_rows(in_packs(shape, width), begin, end, [&](Point<Rank> first, Index end_item) ANYLANE_INLINE_LAMBDA {
             if constexpr (uses_packs) {
                 first[Rank - 1] *= width;
                 const Index end_column = smaller(end_item * width, shape[Rank - 1]);
                 if constexpr (WalksRows<typename Call::Kernel>) call(RowPiece<T, Isa, Rank>{first, end_column});
-                else walk_packs<T, Isa>(first, end_column, call);
+                else walk_packs<T, Isa>(first, end_column, call, &route);
             } else {
                 walk_elements(first, end_item, call);
             }
         });
+    }
+};
+
+// A loop over single elements whose views are known not to overlap.
+template <int Rank, class Call>
+struct CpuLoopApart : CpuLoop<void, Rank, Call> {
+    template <class Isa>
+    ANYLANE_INLINE void run(Index begin, Index end, char* scratch) const {
+        const auto walk = [&](const Call& apart) {
+            CpuLoop<void, Rank, Call>{this->shape, apart, false}.template run<Isa>(begin, end, scratch);
+        };
+        assuming_apart(walk, this->bound);
     }
 };
 
@@ -93,7 +109,10 @@ void loop(const char* call, const Queue& queue, const Shape<Rank>& shape, const 
 #if !ANYLANE_DEVICE_PASS
     if (is_cpu(queue)) {
         const Index width = with_chosen_isa([](auto set) { return item_width<T, decltype(set)>; });
-        return launch_on_cpu(queue, CpuLoop<T, Rank, Call>{shape, bound}, in_packs(shape, width).product());
+        const CpuLoop<T, Rank, Call> body{shape, bound, should_stream<T>(queue, size, bound)};
+        if constexpr (std::is_void_v<T> && gains_from_apart<Call, Rank>)
+            if (detail::writes_are_apart(bound)) return launch_on_cpu(queue, CpuLoopApart<Rank, Call>{body}, size);
+        return launch_on_cpu(queue, body, in_packs(shape, width).product());
     }
 #endif
     with_gpu_table(queue.device(), [&]<class Api>(Api) {
@@ -122,7 +141,7 @@ void for_each(const Queue& queue, const S& shape, const F& kernel, Args&&... arg
 /// Calls `kernel(at, args...)` for each run of lanes along the last axis, as many as suit T on the device.
 template <Element T, AnyShape S, class F, class... Args>
 void for_each_simd(const Queue& queue, const S& shape, const F& kernel, Args&&... args) {
-    using At = Lanes<T, detail::natural_width<T, isa::Native>, isa::Native, detail::rank_of<S>, false>;
+    using At = detail::LanesFor<T, isa::Native, detail::rank_of<S>, false>;
     if constexpr (detail::KernelCall<F, const At>::template is_valid<Args...>())
         detail::after_rehearsal(
             [&](auto) { detail::loop<T>("for_each_simd", queue, detail::to_shape(shape), kernel, args...); });

@@ -44,16 +44,16 @@ ANYLANE_INLINE void walk_elements(Point<Rank> point, Index end_column, const Vis
 }
 
 template <class T, class Isa, int Rank, class Visit>
-ANYLANE_INLINE void walk_packs(Point<Rank> point, Index end_column, const Visit& visit) {
+ANYLANE_INLINE void walk_packs(Point<Rank> point, Index end_column, const Visit& visit, StoreRoute* route = nullptr) {
     constexpr int width = natural_width<T, Isa>;
     Index column = point[Rank - 1];
     for (; column <= end_column - width; column += width) {
         point[Rank - 1] = column;
-        visit(Lanes<T, width, Isa, Rank, false>(point));
+        visit(LanesFor<T, Isa, Rank, false>(point, width, route));
     }
     if constexpr (width > 1) {
         point[Rank - 1] = column;
-        if (column < end_column) visit(Lanes<T, width, Isa, Rank, true>(point, static_cast<int>(end_column - column)));
+        if (column < end_column) visit(LanesFor<T, Isa, Rank, true>(point, static_cast<int>(end_column - column)));
     }
 }
 
@@ -70,8 +70,8 @@ ANYLANE_INLINE void visit_pack(Point<Rank> item, Index columns, const Visit& vis
     constexpr int width = natural_width<T, Isa>;
     item[Rank - 1] *= width;
     const Index left = columns - item[Rank - 1];
-    if (width == 1 || left >= width) visit(Lanes<T, width, Isa, Rank, false>(item));
-    else if constexpr (width > 1) visit(Lanes<T, width, Isa, Rank, true>(item, static_cast<int>(left)));
+    if (width == 1 || left >= width) visit(LanesFor<T, Isa, Rank, false>(item));
+    else if constexpr (width > 1) visit(LanesFor<T, Isa, Rank, true>(item, static_cast<int>(left)));
 }
 
 }  // namespace anylane::detail

@@ -12,12 +12,6 @@ template <class T, int N, class Isa>
 inline constexpr bool streams_whole_registers = !ANYLANE_DEVICE_PASS && Number<T> && Isa::register_bytes >= 32 &&
                                                 N * sizeof(T) % larger(1, +Isa::register_bytes) == 0;
 
-// Whether an output for `size` elements is too large to stay in a CPU's caches, and so should pass them by.
-template <class T>
-ANYLANE_HOST bool outgrows_caches(Index size) {
-    return size >= (16 << 20) / Index{sizeof(T)};
-}
-
 }  // namespace detail
 
 /// `values.store(to)` for data that will not be read soon. It passes the caches by if the pack's size and the address

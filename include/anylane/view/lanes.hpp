@@ -5,6 +5,32 @@
 #include <anylane/simd/operators.hpp>
 
 namespace anylane {
+namespace detail {
+
+// Whether a CPU thread's stores of whole cache lines pass the caches by.
+class StoreRoute {
+public:
+    static constexpr std::size_t line_bytes = 64;
+
+    ANYLANE_INLINE explicit StoreRoute(bool streams) : must_be_zero_(streams ? line_bytes - 1 : ~std::uintptr_t{0}) {}
+
+    ANYLANE_INLINE bool streams(const void* to) const {
+        return (reinterpret_cast<std::uintptr_t>(to) & must_be_zero_) == 0;
+    }
+
+    // For a kernel that turns out to come back to its output, which would then have to be fetched from memory.
+    ANYLANE_INLINE void stop_streaming() { *this = StoreRoute(false); }
+
+private:
+    std::uintptr_t must_be_zero_;
+};
+
+}  // namespace detail
+
+/// For `for_each_simd<Wide<T>>`: packs of four registers where the CPU has 32, for a long chain of dependent
+/// operations.
+template <Element T>
+struct Wide {};
 
 /// A kernel's `at`: up to N neighbours along the last axis. Only a `Partial` run, at a row's end, has dead lanes.
 template <class T, int N, class Isa, int Rank, bool Partial>
@@ -15,7 +41,8 @@ public:
     static constexpr int rank = Rank;
     static constexpr bool is_partial = Partial;
 
-    ANYLANE_INLINE explicit Lanes(const Point<Rank>& first, int count = N) : first_(first), count_(count) {}
+    ANYLANE_INLINE explicit Lanes(const Point<Rank>& first, int count = N, detail::StoreRoute* route = nullptr)
+        : first_(first), count_(count), route_(route) {}
 
     /// The width of this run's packs.
     ANYLANE_INLINE static constexpr int size() { return N; }
@@ -39,12 +66,16 @@ public:
         return Lanes<T, N, Isa, detail::rank_of<Position>, Partial>(detail::to_shape(first), count_);
     }
 
-    ANYLANE_INLINE Lanes operator+(const Point<Rank>& offset) const { return Lanes(first_ + offset, count_); }
-    ANYLANE_INLINE Lanes operator-(const Point<Rank>& offset) const { return Lanes(first_ - offset, count_); }
+    ANYLANE_INLINE Lanes operator+(const Point<Rank>& offset) const { return Lanes(first_ + offset, count_, route_); }
+    ANYLANE_INLINE Lanes operator-(const Point<Rank>& offset) const { return Lanes(first_ - offset, count_, route_); }
+
+    // Null unless the launch may stream its stores.
+    ANYLANE_INLINE detail::StoreRoute* anylane_route() const { return route_; }
 
 private:
     Point<Rank> first_;
     int count_;
+    detail::StoreRoute* route_;
 };
 
 namespace detail {
@@ -61,6 +92,20 @@ inline constexpr int natural_width = [] {
     const int bytes = std::is_same_v<Isa, isa::Gpu> ? 16 : 2 * Isa::register_bytes;
     return smaller(64, larger(1, bytes / next_power_of_two(sizeof(T))));
 }();
+
+template <class T, class Isa>
+inline constexpr int natural_width<Wide<T>, Isa> =
+    std::is_same_v<Isa, isa::Avx512> || std::is_same_v<Isa, isa::Neon> ? smaller(64, 2 * natural_width<T, Isa>)
+                                                                       : natural_width<T, Isa>;
+
+template <class T>
+struct Suited : std::type_identity<T> {};
+template <class T>
+struct Suited<Wide<T>> : std::type_identity<T> {};
+
+// The `at` of `for_each_simd<T>`.
+template <class T, class Isa, int Rank, bool Partial>
+using LanesFor = Lanes<typename Suited<T>::type, natural_width<T, Isa>, Isa, Rank, Partial>;
 
 }  // namespace detail
 

@@ -42,16 +42,22 @@ ANYLANE_HOST Index span_of(const V& view) {
 // Compilers like to store a pack's second register first, which costs a tenth on x86 where both straddle cache lines.
 // They keep the order when they cannot tell that the two addresses differ.
 template <class T, class Pack>
-ANYLANE_INLINE void store_in_order(T* to, const Pack& values) {
+ANYLANE_INLINE void store_whole(T* to, const Pack& values, [[maybe_unused]] const StoreRoute* route = nullptr) {
 #if defined(__x86_64__) && !ANYLANE_DEVICE_PASS
     if constexpr (AnySimd<Pack> && Number<T>) {
         using Isa = typename Pack::isa_type;
         constexpr int lanes = Isa::register_bytes / sizeof(T);
-        if constexpr (Isa::register_bytes >= 32 && Pack::size() == 2 * lanes) {
-            T* second = to + lanes;
-            asm("" : "+r"(second));
-            apply<op::copy, Isa, lanes>(to, values.data());
-            return apply<op::copy, Isa, lanes>(second, values.data() + lanes);
+        if constexpr (Isa::register_bytes >= 32 && Pack::size() * sizeof(T) % StoreRoute::line_bytes == 0) {
+            if (route != nullptr) {
+                asm("" : "+r"(to));  // or the test gets a loop counter of its own
+                if (route->streams(to))
+                    return apply<op::store_streaming, Isa, Pack::size()>(Address<T>{to}, values.data());
+            }
+            if constexpr (Pack::size() == 2 * lanes) {
+                apply<op::copy, Isa, lanes>(to, values.data());
+                asm("" : "+r"(to));
+                return apply<op::copy, Isa, lanes>(to + lanes, values.data() + lanes);
+            }
         }
     }
 #endif
@@ -206,6 +212,7 @@ public:
     ANYLANE_INLINE auto load(const At& at) const {
         using Pack = detail::PackAt<value_type, At>;
         const T* from = address_of(at, true);
+        revisit(at);
         if constexpr (!At::is_partial) return Pack::load(from);
         else if constexpr (AnySimdMask<Pack>) return select(at.mask(), Pack::load(from, at.mask()), *from);
         else return Pack::load(from, at.template mask<value_type>(), *from);
@@ -215,6 +222,7 @@ public:
     template <AnyLanes At, AnySimdMask Mask>
     ANYLANE_INLINE auto load(const At& at, const Mask& mask) const {
         const auto on = at.template mask<value_type>() && mask;
+        revisit(at);
         return detail::PackAt<value_type, At>::load(address_of(at, on), on);
     }
 
@@ -223,7 +231,7 @@ public:
     ANYLANE_INLINE void store(const At& at, const detail::PackAt<value_type, At>& values) const {
         value_type* const to = writable(address_of(at, true));
         if constexpr (!At::is_partial) {
-            detail::store_in_order(to, values);
+            detail::store_whole(to, values, at.anylane_route());
         } else if constexpr (detail::stores_tails_in_pieces<typename At::isa_type>) {
             value_type lanes[At::size()];
             values.store(lanes);
@@ -237,6 +245,7 @@ public:
     template <AnyLanes At, AnySimdMask Mask>
     ANYLANE_INLINE void store(const At& at, const detail::PackAt<value_type, At>& values, const Mask& mask) const {
         const auto on = at.template mask<value_type>() && mask;
+        revisit(at);
         values.store(writable(address_of(at, on)), on);
     }
 
@@ -269,6 +278,13 @@ private:
         }
 #endif
         return address(first);
+    }
+
+    // For an access that may meet a line which the kernel has just written.
+    template <class At>
+    ANYLANE_INLINE static void revisit([[maybe_unused]] const At& at) {
+        if constexpr (!std::is_const_v<T>)
+            if (at.anylane_route() != nullptr) at.anylane_route()->stop_streaming();
     }
 
     // Apart from `store`, so that it is reported once for all kinds of `at`.

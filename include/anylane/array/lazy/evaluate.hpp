@@ -36,7 +36,7 @@ struct Assign {
                         continue;
                     }
                 }
-                detail::store_in_order(to.row_at(at) + column, values);
+                detail::store_whole(to.row_at(at) + column, values);
             }
         }
         for (; column < row.end_column; column += width) {
@@ -52,7 +52,7 @@ void evaluate(const char* call, const Queue& queue, Shape<Rank> shape, To to, Fr
     Assign kernel{};
     if constexpr (is_strided<To> && all_strided<From>) {
         // Streaming saves reading the target's lines, unless the right side reads them anyway.
-        kernel = {to.locator.steps[Rank - 1] == 1, outgrows_caches<typename To::value_type>(shape.product())};
+        kernel = {to.locator.steps[Rank - 1] == 1, outgrows_caches<typename To::value_type>(queue, shape.product())};
         from.visit_leaves([&](const auto& leaf) {
             const Index step = leaf.locator.steps[Rank - 1];
             kernel.is_adjacent = kernel.is_adjacent && (step == 0 || step == 1);

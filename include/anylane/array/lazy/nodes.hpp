@@ -95,7 +95,7 @@ struct Leaf {
         const Run run = locator.run(first, along_row<At::rank>(1), at.count());
         check_reachable(data);
         if (__builtin_expect(run.is_straight && run.step == 1, 1)) {
-            if (at.count() == At::size()) return detail::store_in_order(data + run.offset, values);
+            if (at.count() == At::size()) return detail::store_whole(data + run.offset, values);
             return lanes_at(data + run.offset, at).store(at.to(0), values);
         }
         Spilled<value_type, At::size()> buffer;

@@ -97,7 +97,17 @@ ANYLANE_TRAMPOLINE ANYLANE_WIDE_VECTORS __attribute__((target(ANYLANE_AVX512_FEA
 run_avx512(const void* body, Index begin, Index end, char* scratch) {
     run_body<isa::Avx512, Body>(body, begin, end, scratch);
 }
+
+// For a scalar loop over bytes, which compilers vectorise well with AVX-512 only if they may use its byte shuffles.
+template <class Body>
+ANYLANE_TRAMPOLINE ANYLANE_WIDE_VECTORS __attribute__((target(ANYLANE_AVX512_FEATURES ",f16c,avx512vbmi"))) void
+run_avx512_vbmi(const void* body, Index begin, Index end, char* scratch) {
+    run_body<isa::Avx512, Body>(body, begin, end, scratch);
+}
 #endif
+
+template <class Body>
+concept ShufflesBytes = requires { requires Body::shuffles_bytes; };
 
 template <class Body>
 CpuFunction pick_trampoline() {
@@ -106,10 +116,14 @@ CpuFunction pick_trampoline() {
         if constexpr (Body::uses_packs)
             if (level == IsaLevel::reference) return run_plain<isa::Reference, Body>;
 #if defined(__x86_64__) && !ANYLANE_UNIT_HAS_AVX512
-        if (level == IsaLevel::avx512) return run_avx512<Body>;
+        if constexpr (ShufflesBytes<Body>) {
+            if (level == IsaLevel::avx512 && __builtin_cpu_supports("avx512vbmi")) return run_avx512_vbmi<Body>;
+        } else {
+            if (level == IsaLevel::avx512) return run_avx512<Body>;
+        }
 #endif
 #if defined(__x86_64__) && !ANYLANE_UNIT_HAS_AVX2
-        if (level == IsaLevel::avx2) return run_avx2<Body>;
+        if (level >= IsaLevel::avx2) return run_avx2<Body>;
 #endif
     }
     return run_plain<isa::Native, Body>;

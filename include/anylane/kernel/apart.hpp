@@ -1,0 +1,90 @@
+// Whether a kernel's views overlap, and telling g++ when they do not.
+//
+// g++ vectorises a scalar loop only behind tests for overlap, which it repeats in every row and gives up at ten.
+// `ivdep` and `omp simd` would spare it those, but they make the lanes share the local arrays of an inlined kernel.
+#pragma once
+
+#include <anylane/kernel/bound.hpp>
+
+namespace anylane::detail {
+
+struct Reached {
+    std::uintptr_t first;
+    std::uintptr_t end;
+    bool is_writable;
+};
+
+ANYLANE_HOST bool writes_are_apart(const Reached* views, int count) {
+    for (int a = 0; a < count; ++a)
+        for (int b = 0; b < count && views[a].is_writable; ++b)
+            if (a != b && views[a].first < views[b].end && views[b].first < views[a].end) return false;
+    return true;
+}
+
+// Whether no view that the kernel can write through overlaps another.
+template <class F, class Indices, class... Args>
+ANYLANE_HOST bool writes_are_apart(const BoundSlots<F, Indices, Args...>& bound) {
+    Reached views[sizeof...(Args) + 1] = {};
+    int count = 0;
+    bound.visit_views([&]<class T, int Rank>(int, const View<T, Rank>& view) {
+        const auto first = reinterpret_cast<std::uintptr_t>(view.data());
+        views[count++] = {first, first + static_cast<std::uintptr_t>(span_of(view)) * sizeof(T), !std::is_const_v<T>};
+    });
+    return writes_are_apart(views, count);
+}
+
+#if !defined(__clang__) && !defined(__NVCC__) && defined(__OPTIMIZE__)
+
+template <class T>
+inline constexpr bool holds_no_pointer = alignof(T) < alignof(void*) || std::is_arithmetic_v<T>;
+template <class T, int N>
+inline constexpr bool holds_no_pointer<Vec<T, N>> = holds_no_pointer<T>;
+
+template <class T>
+inline constexpr bool hides_no_pointer = holds_no_pointer<T>;
+template <class T, int Rank>
+inline constexpr bool hides_no_pointer<View<T, Rank>> = holds_no_pointer<T>;
+
+// Whether the views are the kernel's only way to memory, and its tests would be many or frequent enough to be worth
+// compiling it a second time.
+template <class Call, int Rank>
+inline constexpr bool gains_from_apart = false;
+template <class F, class Indices, class... Args, int Rank>
+inline constexpr bool gains_from_apart<BoundSlots<F, Indices, Args...>, Rank> =
+    holds_no_pointer<F> && (hides_no_pointer<Args> && ...) && (0 + ... + int{AnyView<Args>}) >= (Rank > 1 ? 2 : 5);
+
+template <class Argument>
+ANYLANE_INLINE auto* data_in([[maybe_unused]] const Argument& argument) {
+    if constexpr (AnyView<Argument>) return argument.data();
+    else return static_cast<char*>(nullptr);
+}
+
+template <class Argument, class T>
+ANYLANE_INLINE Argument with_data(const Argument& argument, [[maybe_unused]] T* data) {
+    if constexpr (AnyView<Argument>) return {Unchecked{}, data, argument.shape(), argument.pitches()};
+    else return argument;
+}
+
+// `restrict` covers only what is inlined here before this is inlined in turn.
+template <class Use, class F, int... I, class... Args, class... T>
+[[gnu::flatten]] inline void use_restricted(const Use& use,
+                                            const BoundSlots<F, std::integer_sequence<int, I...>, Args...>& bound,
+                                            T* __restrict... data) {
+    use(Bound<F, Args...>{{detail::with_data(bound.Slot<I, Args>::value, data)}..., bound.kernel});
+}
+
+// Calls `use(bound)`, for which `writes_are_apart` must hold.
+template <class Use, class F, int... I, class... Args>
+ANYLANE_INLINE void assuming_apart(const Use& use,
+                                   const BoundSlots<F, std::integer_sequence<int, I...>, Args...>& bound) {
+    detail::use_restricted(use, bound, detail::data_in(bound.Slot<I, Args>::value)...);
+}
+
+#else
+
+template <class Call, int Rank>
+inline constexpr bool gains_from_apart = false;
+
+#endif
+
+}  // namespace anylane::detail

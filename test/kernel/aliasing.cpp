@@ -1,0 +1,88 @@
+// What a CPU launch may assume of its views: streaming stores, and loops without tests for overlap.
+#include "support/harness.hpp"
+
+#include <numeric>
+
+namespace aliasing_test {
+
+struct Increment {
+    ANYLANE_FN void operator()(auto at, al::View<const int, 2> in, al::View<int, 2> out) const {
+        out.store(at + al::Point<2>{0, 1}, in.load(at) + 1);
+    }
+};
+
+// Reads through one view what it has just written through another, if they are the same.
+struct WriteThenRead {
+    ANYLANE_FN void operator()(al::Point<2> p, al::View<int, 2> a, al::View<const int, 2> b) const {
+        const int before = b[p];
+        a[p] = 2 * before;
+        a[p] += b[p];
+    }
+};
+
+// Each call needs its own `pair`, also in a vectorised loop.
+struct Choose {
+    ANYLANE_FN void operator()(al::Point<2> p, al::View<const int, 2> in, al::View<int, 2> out) const {
+        int pair[2];
+        pair[in[p] & 1] = in[p];
+        pair[1 - (in[p] & 1)] = -in[p];
+        out[p] = pair[0];  // NOLINT(clang-analyzer-core.uninitialized.Assign): one of the two has set it
+    }
+};
+
+al::Array<int, 2> counting(const al::Queue& queue, const al::Shape<2>& shape) {
+    std::vector<int> values(static_cast<std::size_t>(shape.product()));
+    std::iota(values.begin(), values.end(), 0);
+    return al::upload(queue, values, shape);
+}
+
+template <class Expected>
+bool holds(const al::Array<int, 2>& array, const Expected& expected) {
+    int i = 0;
+    for (const int value : al::download(array))
+        if (value != expected(i++)) return false;
+    return i == array.size();
+}
+
+}  // namespace aliasing_test
+
+TEST_CASE("a scalar kernel's views may be the same or apart") {
+    using namespace aliasing_test;
+    const al::Queue queue = test::queue();
+    auto a = counting(queue, {3, 133});
+    const auto b = counting(queue, a.shape());
+    al::for_each(queue, a.shape(), WriteThenRead{}, a, a);
+    CHECK(holds(a, [](int i) { return 4 * i; }));
+    al::for_each(queue, a.shape(), WriteThenRead{}, a, b);
+    CHECK(holds(a, [](int i) { return 3 * i; }));
+    al::for_each(queue, a.shape(), Choose{}, b, a);
+    CHECK(holds(a, [](int i) { return i % 2 == 0 ? i : -i; }));
+}
+
+TEST_CASE("an output larger than the caches is whole, at every alignment of its rows") {
+    using namespace aliasing_test;
+    const al::Queue queue = test::queue();
+    constexpr int columns = 2100;
+    const al::Index rows = test::on_simulator() ? 16 : 2000;  // `serial` streams from 16 MiB on
+    const auto in = counting(queue, {rows, columns});
+    auto out = counting(queue, {rows, columns + 1});
+    al::for_each_simd<al::Wide<int>>(queue, in.shape(), Increment{}, in, out);
+    CHECK(holds(out, [](int i) { return i % (columns + 1) == 0 ? i : i - i / (columns + 1); }));
+}
+
+TEST_CASE("a launch streams only a large output that it does not read") {
+    const al::Queue queue{al::device("serial")};
+    int memory[8] = {};
+    const al::View<int> all{memory, 8};
+    const auto is_apart = [&](const auto&... views) {
+        return al::detail::writes_are_apart(al::detail::bind("test", queue, aliasing_test::Increment{}, views...));
+    };
+    const al::View<const int> read = all.subview(0, 4);
+    CHECK(is_apart(read, read, all.subview(4, 4)));
+    CHECK(!is_apart(read, all.subview(3, 4)));
+    CHECK(!is_apart(all.subview(3, 1), 7, read));
+    CHECK(!is_apart(al::View{memory, {2, 1}, {7, 1}}, all.subview(7, 1)));
+
+    CHECK(al::detail::outgrows_caches<double>(queue, 2 << 20));
+    CHECK(!al::detail::outgrows_caches<float>(queue, 2 << 20));
+}
