@@ -6,6 +6,9 @@
 
 namespace al = anylane;
 
+// Names that a system header would take, if anylane included it.
+enum Visit : char { preorder, postorder, leaf, entry, ENTER };
+
 struct Damp {
     ANYLANE_FN void operator()(auto at, float rate, al::View<const float> x, al::View<float> y) const {
         const auto value = x.load(at);

@@ -5,8 +5,6 @@
 
 #include <mutex>
 
-#include <search.h>
-
 namespace anylane {
 
 /// What a device's pool holds, in bytes. Blocks are rounded up by at most an eighth, and to 256 bytes.
@@ -18,6 +16,12 @@ struct MemoryStats {
 };
 
 namespace detail {
+
+// The C library's balanced tree. Its header would take names such as `leaf` and `entry` from users' programs.
+using TreeOrder = int (*)(const void*, const void*);
+void* tree_insert(const void* key, void** root, TreeOrder order) asm("tsearch");
+void* tree_find(const void* key, void* const* root, TreeOrder order) asm("tfind");
+void* tree_erase(const void* key, void** root, TreeOrder order) asm("tdelete");
 
 // Whose memory an address is. With no device, it is not an array's, and is taken to be the host's.
 struct Place {
@@ -35,14 +39,14 @@ public:
     [[gnu::cold]] ANYLANE_HOST void insert(const void* data, std::size_t bytes, Place place) {
         Owned<Entry> entry(new Entry{address(data), address(data) + bytes, place});
         const std::lock_guard lock(mutex_);
-        if (tsearch(&*entry, &root_, compare) == nullptr) throw std::bad_alloc();
+        if (tree_insert(&*entry, &root_, compare) == nullptr) throw std::bad_alloc();
         entry.release();
     }
 
     [[gnu::cold]] ANYLANE_HOST void erase(const void* data) {
         const std::lock_guard lock(mutex_);
         const Owned<Entry> entry(around(data));
-        tdelete(&*entry, &root_, compare);
+        tree_erase(&*entry, &root_, compare);
     }
 
     [[gnu::noinline]] ANYLANE_HOST Place find(const void* pointer) {
@@ -71,7 +75,7 @@ private:
 
     ANYLANE_HOST Entry* around(const void* pointer) const {
         const Entry key{address(pointer), address(pointer) + 1, {}};
-        void* const node = tfind(&key, &root_, compare);
+        void* const node = tree_find(&key, &root_, compare);
         return node != nullptr ? *static_cast<Entry**>(node) : nullptr;
     }
 
