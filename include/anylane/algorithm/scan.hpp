@@ -40,7 +40,8 @@ void scan_range(const char* call, const Queue& queue, const In& in, Out& out, co
     TilePrefix<Sum> start;
     if (init != nullptr) start = {true, static_cast<Sum>(*init)};
     const bool streams = outgrows_caches<ValueOf<Out>>(queue, to.size()) && !detail::is_in_place(from, to);
-    const ChainedTiles<ScanWork<Sum, Op>> kernel{{op, exclusive ? 1 : 0, streams}, from.size(), start, false};
+    const ChainedTiles<ScanWork<Sum, Op>> kernel{
+        {op, exclusive ? 1 : 0, streams, threads_of(queue)}, from.size(), start, false};
     detail::launch_chained(call, queue, kernel, from, to);
 }
 

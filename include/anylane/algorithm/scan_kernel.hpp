@@ -17,6 +17,7 @@ struct ScanWork {
     Op op;
     int shift;     // 1 for an exclusive scan, whose first item in each tile is then of no use
     bool streams;  // whether the output should pass a CPU's caches by
+    int threads;   // of a CPU, which mostly take tiles in turn
 
     template <class Acc, class In, class T>
     ANYLANE_INLINE Sum stage(const Acc& acc, const ScanTile<Sum>& tile, const In& in, const View<T>&) const {
@@ -33,7 +34,7 @@ struct ScanWork {
 
     template <class Acc, class In, class T>
     ANYLANE_INLINE void write(const Acc& acc, const ScanTile<Sum>& tile, const TilePrefix<Sum>& before, const Sum&,
-                              const In&, const View<T>& out) const {
+                              [[maybe_unused]] const In& in, const View<T>& out) const {
         T* const to = &out[tile.first];
         if constexpr (Acc::is_gpu) {
             if constexpr (constexpr int lanes = wide_lanes<Sum, View<T>>; lanes > 1)
@@ -46,12 +47,19 @@ struct ScanWork {
             if (!before.exists) return detail::write_items<width, Isa>(to, tile.items, tile.size, false, Identity{});
             const Sum earlier = before.total.value;
             if (shift > 0) to[0] = static_cast<T>(earlier);
-            detail::write_items<width, Isa>(to + shift, tile.items + shift, tile.size - shift, streams,
-                                            [&]<class Own>(const Own& own) ANYLANE_INLINE_LAMBDA {
-                                                if constexpr (std::is_same_v<Own, Sum>)
-                                                    return detail::combine(op, earlier, own);
-                                                else return op(Own(earlier), own);
-                                            });
+            // Fetching this thread's likely next tile meanwhile keeps memory busy in both directions.
+            [[maybe_unused]] Lanes<Sum, width, Isa, 1, false> next(tile.first +
+                                                                   Index{threads} * ScanTiling<Sum>::on_cpu);
+            const auto finish = [&]<class Own>(const Own& own) ANYLANE_INLINE_LAMBDA {
+                if constexpr (std::is_same_v<Own, Sum>) {
+                    return detail::combine(op, earlier, own);
+                } else {
+                    if constexpr (AnyView<In>) anylane::prefetch(in, next);
+                    next = next + width;
+                    return op(Own(earlier), own);
+                }
+            };
+            detail::write_items<width, Isa>(to + shift, tile.items + shift, tile.size - shift, streams, finish);
         }
     }
 

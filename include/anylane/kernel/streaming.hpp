@@ -6,11 +6,16 @@
 
 namespace anylane::detail {
 
+ANYLANE_HOST int threads_of(const Queue& queue) {
+    const int chosen = stream_of(queue).cpu_threads;
+    return chosen > 0 ? chosen : record_of(queue.device()).state.info.compute_units;
+}
+
 // Whether an output of `size` elements is too large to stay in a CPU's caches, of which a core has up to 4 MiB.
 template <class T>
 ANYLANE_HOST bool outgrows_caches(const Queue& queue, Index size) {
     constexpr Index per_core = (4 << 20) / Index{sizeof(T)};
-    return size >= 4 * per_core && size >= record_of(queue.device()).state.info.compute_units * per_core;
+    return size >= 4 * per_core && size >= threads_of(queue) * per_core;
 }
 
 // A kernel that works in place reads its output anyway. Sanitizers do not see streaming stores.
