@@ -15,7 +15,7 @@ std::vector<double> solve(const al::Queue& queue, const mpi::Decomposition<2>& b
     al::Array<double, 2> next = u;
     al::copy(queue, problem.exact(blocks.block().origin, shape, 0), u.view().subview(origin, shape));
 
-    const auto update = [&](const mpi::Box<2>& box) {
+    const auto update = [&](const al::Box<2>& box) {
         al::for_each_simd<double>(queue, box.shape, heat::Step{}, box.origin, u, next);
     };
     example::Progress progress{"step", problem.steps};
@@ -23,7 +23,7 @@ std::vector<double> solve(const al::Queue& queue, const mpi::Decomposition<2>& b
         halo.start(u);
         update(halo.interior());
         halo.finish();
-        for (const mpi::Box<2>& box : halo.rim()) update(box);
+        for (const al::Box<2>& box : halo.rim()) update(box);
         std::swap(u, next);
         if (blocks.communicator().rank() == 0) progress.show(step - 1);
     }
@@ -35,7 +35,7 @@ int main(int argc, char** argv) try {
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     const mpi::Communicator world;
-    const al::Queue queue{mpi::local_device(world)};
+    const al::Queue queue{mpi::local_device(world), al::async};  // so that work overlaps the messages
     const mpi::Decomposition<2> blocks{world, {problem.side, problem.side}};
     if (world.rank() == 0) std::printf("Solving %s on %s\n", blocks.to_string().c_str(), queue.device().name().c_str());
     const std::vector<double> u = solve(queue, blocks, problem);

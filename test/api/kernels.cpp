@@ -178,6 +178,7 @@ void memory(const al::Queue& q) {
     al::copy(q, host, a.view().subview({0, 1}, {2, 2}));
     const View view = a.view();
     CHECK(view.data() == a.data() && view[{1, 2}] == 4 && view.row(1)[0] == 9 && view.is_contiguous());
+    CHECK(has(al::download(q, view.subview(al::Box<2>{{1, 1}, {1, 2}})), {3, 4}));
     const View column{a.data() + 1, {2, 1}, view.pitches()};
     CHECK(column.shape() == al::Shape<2>{2, 1} && column.size() == 2 && has(al::download(q, column), {1, 3}));
     const std::span<const int> span = al::View{std::span(host)}.subview(1, 2);

@@ -32,15 +32,15 @@ void blocks_and_halos(const al::Queue& q, const al::mpi::Communicator& world) {
     const al::mpi::Decomposition<2> blocks{world, {3 * size, 3}, {0, 1}};
     CHECK(blocks.communicator().rank() == rank);
     CHECK(blocks.shape() == al::Shape<2>{3 * size, 3} && blocks.grid() == al::Shape<2>{size, 1});
-    CHECK(blocks.block() == al::mpi::Box<2>{{3 * rank, 0}, {3, 3}} && blocks.block(0).origin == al::Point<2>{0, 0});
+    CHECK(blocks.block() == al::Box<2>{{3 * rank, 0}, {3, 3}} && blocks.block(0).origin == al::Point<2>{0, 0});
     CHECK(al::mpi::Decomposition{world, 10}.to_string() == "(10) in (" + std::to_string(size) + ") blocks");
 
     al::mpi::Halo<int, 2> halo{q, blocks, {1, 1}, {true, false}};
     const auto [origin, shape] = halo.cells();
     CHECK(halo.shape() == al::Shape<2>{5, 5} && origin == al::Point<2>{1, 1});
-    CHECK(halo.interior() == al::mpi::Box<2>{{2, 2}, {1, 1}});
+    CHECK(halo.interior() == al::Box<2>{{2, 2}, {1, 1}});
     al::Index rim = 0;
-    for (const al::mpi::Box<2>& box : halo.rim()) rim += box.shape.product();
+    for (const al::Box<2>& box : halo.rim()) rim += box.shape.product();
     CHECK(rim == 8);
 
     al::Array<int, 2> field{q, halo.shape()};

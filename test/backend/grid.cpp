@@ -28,7 +28,7 @@ TEST_CASE("boxes cover a shape once, and keep to the limit") {
         CAPTURE(shape, limit);
         std::vector<int> visits(static_cast<std::size_t>(shape.product()));
         al::Index largest = 0;
-        al::detail::for_each_box(shape, limit, [&](const al::detail::Box<3>& box) {
+        al::detail::for_each_box(shape, limit, [&](const al::detail::LaunchBox<3>& box) {
             largest = std::max<al::Index>(largest, box.size());
             for (std::uint32_t item = 0; item < box.size(); ++item)
                 ++visits.at(

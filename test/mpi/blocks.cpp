@@ -69,11 +69,11 @@ void check_against_whole_array(const mpi::Communicator& world, int rounds, al::I
         CAPTURE(round, world.rank(), shape, width, grid, periodic);
 
         const mpi::Decomposition blocks{world, shape, grid};
-        const mpi::Box<Rank> block = blocks.block();
+        const al::Box<Rank> block = blocks.block();
         check_tiling(blocks, grid);
         mpi::Halo<int, Rank> halo{queue, blocks, width, periodic};
         CHECK(halo.shape() == block.shape + 2 * width);
-        CHECK(halo.cells() == mpi::Box<Rank>{width, block.shape});
+        CHECK(halo.cells() == al::Box<Rank>{width, block.shape});
         check_boxes(halo, width);
 
         test::Framed<Rank> field{queue, halo.shape(), own.between(0, 1) * test::any_shape<Rank>(own, 0, 1)};

@@ -62,7 +62,7 @@ int offset_of(const al::Point<Rank>& point, const al::Shape<Rank>& shape) {
 }
 
 template <int Rank>
-bool holds(const mpi::Box<Rank>& box, const al::Point<Rank>& point) {
+bool holds(const al::Box<Rank>& box, const al::Point<Rank>& point) {
     for (int axis = 0; axis < Rank; ++axis)
         if (point[axis] < box.origin[axis] || point[axis] >= box.origin[axis] + box.shape[axis]) return false;
     return true;
@@ -97,7 +97,7 @@ struct Framed {
     }
 
     al::Array<int, Rank> array;
-    mpi::Box<Rank> box;
+    al::Box<Rank> box;
 };
 
 /// What the tests' own versions of some MPI functions do, in stand_in.cpp.

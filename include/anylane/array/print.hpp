@@ -64,13 +64,13 @@ inline namespace ANYLANE_UNIT {
 // Computes only what is shown, a corner at a time, with the kernel that would compute it all.
 template <class X>
 auto shown_values(const Queue& queue, const X& x, const Shape<X::rank>& shown) {
-    using Box = Shape<X::rank>;
-    const Box shape = x.shape();
-    const Box ends = Box::generate([&](int axis) { return shown[axis] < shape[axis] ? 2 : 1; });
-    const Box box = shown / ends;
+    using Extents = Shape<X::rank>;
+    const Extents shape = x.shape();
+    const Extents ends = Extents::generate([&](int axis) { return shown[axis] < shape[axis] ? 2 : 1; });
+    const Extents box = shown / ends;
     Array<ElementOf<X>, X::rank> values(queue, shown);
     for (Index corner = 0; corner < ends.product(); ++corner) {
-        const Box far = unflatten(corner, ends);
+        const Extents far = unflatten(corner, ends);
         lazy::assign_to("operator<<", queue, detail::remap(values, box_at(far * box, box)),
                         detail::remap(x, box_at(far * (shape - box), box)));
     }

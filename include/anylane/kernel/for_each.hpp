@@ -72,7 +72,7 @@ struct GpuLoop {
     static constexpr int fixed_threads = 256;
     static constexpr bool uses_block = false;
 
-    Box<Rank> box;
+    LaunchBox<Rank> box;
     Index columns;
     Call bound;
 
@@ -93,7 +93,7 @@ struct GpuLoop {
 template <class Api, class T, bool Aligned, int Rank, class Call>
 void loop_on_gpu(const Queue& queue, const Shape<Rank>& shape, const Call& bound) {
     using Body = GpuLoop<T, Rank, Call, Aligned>;
-    for_each_box(in_packs(shape, item_width<T, isa::Gpu>), max_launch_threads, [&](const Box<Rank>& box) {
+    for_each_box(in_packs(shape, item_width<T, isa::Gpu>), max_launch_threads, [&](const LaunchBox<Rank>& box) {
         Api::launch(queue.native(), {divide_up(box.size(), Body::fixed_threads), Body::fixed_threads, 0},
                     Body{box, shape[Rank - 1], bound});
     });

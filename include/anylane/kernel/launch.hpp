@@ -108,7 +108,7 @@ struct GpuBlocks {
     static constexpr int fixed_threads = FixedThreads;
     static constexpr bool uses_block = true;
 
-    Box<Rank> box;
+    LaunchBox<Rank> box;
     Shape<Rank> blocks;
     Index dynamic_bytes;
     Call bound;
@@ -156,7 +156,7 @@ void launch_blocks(const char* call, const Queue& queue, const Grid<Rank, FixedT
 #endif
     with_gpu_table(device, [&]<class Api>(Api) {
         const auto max_blocks = smaller<Index>(max_launch_threads / grid.threads, highest<std::int32_t>);
-        for_each_box(grid.blocks, max_blocks, [&](const Box<Rank>& box) {
+        for_each_box(grid.blocks, max_blocks, [&](const LaunchBox<Rank>& box) {
             Api::launch(queue.native(), {box.size(), static_cast<int>(grid.threads), shared_bytes},
                         GpuBlocks<Rank, FixedThreads, Call>{box, grid.blocks, grid.shared_bytes, bound});
         });

@@ -94,6 +94,15 @@ using PackAt =
 
 }  // namespace detail
 
+/// The elements of `shape` that start at `origin`.
+template <int Rank>
+struct Box {
+    Point<Rank> origin{};
+    Shape<Rank> shape{};
+
+    bool operator==(const Box&) const = default;
+};
+
 /// A pointer, a shape and pitches. The last axis is contiguous. A view keeps nothing alive.
 template <Element T, int Rank = 1>
 class View {
@@ -192,6 +201,8 @@ public:
         // An empty view may be null, and on the host an offset from that is undefined.
         return {detail::Unchecked{}, ANYLANE_DEVICE_PASS || size() > 0 ? address(origin) : data_, shape, pitches_};
     }
+
+    ANYLANE_INLINE View subview(const Box<Rank>& box) const { return subview(box.origin, box.shape); }
 
     /// The view of one index of the first axis, with one axis fewer.
     ANYLANE_INLINE auto row(Index index) const

@@ -40,9 +40,9 @@ private:
 
 // A part of a shape with at most 2^31 items, numbered in row-major order.
 template <int Rank>
-class Box {
+class LaunchBox {
 public:
-    ANYLANE_HOST Box(const Point<Rank>& origin, const Shape<Rank>& shape)
+    ANYLANE_HOST LaunchBox(const Point<Rank>& origin, const Shape<Rank>& shape)
         : origin_(origin), size_(static_cast<std::uint32_t>(shape.product())) {
         for (int axis = 1; axis < Rank; ++axis) extents_[axis] = Divisor(static_cast<std::uint32_t>(shape[axis]));
     }
@@ -75,7 +75,7 @@ ANYLANE_HOST void for_each_box(const Shape<Rank>& shape, Index limit, const Visi
     }
     for (Index box = 0; box < counts.product(); ++box) {
         const Point<Rank> origin = unflatten(box, counts) * most;
-        visit(Box<Rank>(
+        visit(LaunchBox<Rank>(
             origin, Shape<Rank>::generate([&](int axis) { return smaller(most[axis], shape[axis] - origin[axis]); })));
     }
 }

@@ -51,15 +51,6 @@ ANYLANE_HOST Shape<Rank> completed(const Shape<Rank>& shape, const Shape<Rank>& 
 
 namespace mpi {
 
-/// The cells of `shape` that start at `origin`, as `View::subview` takes them.
-template <int Rank>
-struct Box {
-    Point<Rank> origin{};
-    Shape<Rank> shape{};
-
-    bool operator==(const Box&) const = default;
-};
-
 /// A shape cut into a grid of blocks, which the ranks own in row-major order. Along an axis the first few blocks are
 /// longer by one cell, and the last are empty if there are more blocks than cells.
 template <int Rank>

@@ -15,7 +15,7 @@ ANYLANE_HOST void collect(const char* call, const mpi::Decomposition<Rank>& bloc
     const Group& group = group_of(blocks.communicator());
     Requests requests(group);
     for (int rank = 0; rank < group.size; ++rank) {
-        const mpi::Box<Rank> box = blocks.block(rank);
+        const Box<Rank> box = blocks.block(rank);
         if (box.shape.product() == 0) continue;
         requests.receive(call, room, box.shape.product() * Index{sizeof(T)}, rank, Tag::gathered);
         requests.wait(call);
