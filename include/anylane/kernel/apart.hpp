@@ -65,19 +65,25 @@ ANYLANE_INLINE Argument with_data(const Argument& argument, [[maybe_unused]] T* 
     else return argument;
 }
 
-// `restrict` covers only what is inlined here before this is inlined in turn.
-template <class Use, class F, int... I, class... Args, class... T>
-[[gnu::flatten]] inline void use_restricted(const Use& use,
-                                            const BoundSlots<F, std::integer_sequence<int, I...>, Args...>& bound,
-                                            T* __restrict... data) {
-    use(Bound<F, Args...>{{detail::with_data(bound.Slot<I, Args>::value, data)}..., bound.kernel});
+// `restrict` covers only what is inlined here before this is inlined in turn, and is lost on the way through a closure.
+template <int Rank, class F, int... I, class... Args, class... T>
+[[gnu::flatten]] inline void walk_restricted(Point<Rank> point, Index end_column,
+                                             const BoundSlots<F, std::integer_sequence<int, I...>, Args...>& bound,
+                                             T* __restrict... data) {
+    for (Index column = point[Rank - 1]; column < end_column; ++column) {
+        point[Rank - 1] = column;
+        const Position<Rank> position = to_position(point);
+        [&position](const F& kernel, const Args&... args) ANYLANE_INLINE_LAMBDA {
+            kernel(position, args...);
+        }(bound.kernel, detail::with_data(bound.Slot<I, Args>::value, data)...);
+    }
 }
 
-// Calls `use(bound)`, for which `writes_are_apart` must hold.
-template <class Use, class F, int... I, class... Args>
-ANYLANE_INLINE void assuming_apart(const Use& use,
-                                   const BoundSlots<F, std::integer_sequence<int, I...>, Args...>& bound) {
-    detail::use_restricted(use, bound, detail::data_in(bound.Slot<I, Args>::value)...);
+// `walk_elements` with a call for which `writes_are_apart` holds.
+template <int Rank, class F, int... I, class... Args>
+ANYLANE_INLINE void walk_elements_apart(const Point<Rank>& first, Index end_column,
+                                        const BoundSlots<F, std::integer_sequence<int, I...>, Args...>& bound) {
+    detail::walk_restricted(first, end_column, bound, detail::data_in(bound.Slot<I, Args>::value)...);
 }
 
 #else

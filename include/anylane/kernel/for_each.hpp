@@ -58,11 +58,10 @@ struct CpuLoop {
 template <int Rank, class Call>
 struct CpuLoopApart : CpuLoop<void, Rank, Call> {
     template <class Isa>
-    ANYLANE_INLINE void run(Index begin, Index end, char* scratch) const {
-        const auto walk = [&](const Call& apart) {
-            CpuLoop<void, Rank, Call>{this->shape, apart, false}.template run<Isa>(begin, end, scratch);
-        };
-        assuming_apart(walk, this->bound);
+    ANYLANE_INLINE void run(Index begin, Index end, char* /*scratch*/) const {
+        walk_rows(this->shape, begin, end, [&](const Point<Rank>& first, Index end_column) ANYLANE_INLINE_LAMBDA {
+            walk_elements_apart(first, end_column, this->bound);
+        });
     }
 };
 
