@@ -61,7 +61,7 @@ void merge_after(const char* call, const Queue& queue, const Fold& fold, Lines l
     if (lines.length == 1) return pass(Outputs<Fold, State>{results, {}});
 
     // All passes share one allocation.
-    const int warp_size = queue.device().info().warp_size;
+    const int warp_size = info_of(queue.device()).warp_size;
     Index room = 0;
     for (Lines left = lines; left.length > 1; left.length = plan_for_warps(left, warp_size).parts) room += left.size();
     const Scratch<State> scratch(queue, room);
@@ -89,7 +89,7 @@ void fold_lines(const char* call, const Queue& queue, const Fold& fold, const Ra
     };
     if constexpr (ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP || ANYLANE_HAS_SIM) {
         if (!is_cpu(queue)) {
-            const WarpPlan plan = plan_for_warps(lines, queue.device().info().warp_size);
+            const WarpPlan plan = plan_for_warps(lines, info_of(queue.device()).warp_size);
             return run(FoldLinesOnGpu<Fold>{fold, plan}, plan.parts);
         }
     }

@@ -164,7 +164,7 @@ void sum_in_parts(const char* call, const Queue& queue, const Kernel& kernel, co
     const View<T> totals = scratch.view();
     detail::launch_blocks(call, queue, kernel.plan.grid(), kernel, out, totals, range);
     if (parts.length == 1) return;
-    along::sum_in_parts(call, queue, SumLinesByWarps<true>{plan_for_warps(parts, queue.device().info().warp_size)},
+    along::sum_in_parts(call, queue, SumLinesByWarps<true>{plan_for_warps(parts, info_of(queue.device()).warp_size)},
                         totals, totals);
     const Shape<3> blocks{lines.outer, parts.length - 1, divide_up(part * lines.inner, +AddEarlierParts::chunk)};
     detail::launch_blocks(call, queue, Grid{blocks, 256}, AddEarlierParts{lines, part}, out, totals);
@@ -176,7 +176,7 @@ void sum_lines(const char* call, const Queue& queue, const Range& range, const L
     if constexpr (ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP || ANYLANE_HAS_SIM)
         if (!is_cpu(queue))
             return along::sum_in_parts(call, queue,
-                                       SumLinesByWarps<false>{plan_for_warps(lines, queue.device().info().warp_size)},
+                                       SumLinesByWarps<false>{plan_for_warps(lines, info_of(queue.device()).warp_size)},
                                        range, out);
     along::sum_in_parts(call, queue, SumLinesOnCpu{plan_for_cpu(lines, range.shape()[Range::rank - 1], 1)}, range, out);
 }

@@ -65,7 +65,7 @@ void count_into_bins(const Queue& queue, Input input, const View<Count>& bins, c
     if (size == 0 || bins.size() == 0) return detail::loop<Count>(call, queue, bins.shape(), Fill{}, bins, zero);
 
     detail::join_rows(input);
-    const HistogramPlan plan(queue.device().info(), size, sizeof(typename Input::value_type), bins.size());
+    const HistogramPlan plan(detail::info_of(queue.device()), size, sizeof(typename Input::value_type), bins.size());
     const Scratch<std::uint8_t> scratch(queue, plan.scratch_counters);
     const View<std::uint8_t> tables = scratch.view();
     detail::loop<Count>(call, queue, bins.shape(), Fill{}, bins, zero);

@@ -42,7 +42,7 @@ void multiply_tiles(const char* call, const Queue& queue, const View<const T, 2>
         return Shape<3>{products.shape()[0], divide_up(a.shape()[0], share[1]), divide_up(b.shape()[1], share[2])};
     };
     // Smaller tiles copy more, which is better than idle cores.
-    const Index cores = queue.device().info().compute_units;
+    const Index cores = info_of(queue.device()).compute_units;
     for (const int axis : {1, 2, 1, 2})
         if (on_cpu && blocks().product() < 4 * (cores - 1)) share[axis] /= 2;
     launch_blocks(call, queue, Grid{blocks(), fixed<Gpu::threads>, on_cpu ? Cpu::shared_bytes : Gpu::shared_bytes},

@@ -128,7 +128,7 @@ struct GpuBlocks {
 template <class F, int Rank, int FixedThreads>
 Index check_shared(const char* call, const Device& device, const Grid<Rank, FixedThreads>& grid) {
     constexpr Index fixed_bytes = SharedLayout<F>::fixed_bytes;
-    const Index limit = device.info().max_shared_bytes;
+    const Index limit = info_of(device).max_shared_bytes;
     if (grid.shared_bytes < 0 || grid.shared_bytes > limit - fixed_bytes)
         fail(call, " on ", device.name(), ": a block asks for ", +fixed_bytes, " bytes of `Shared` and ",
              grid.shared_bytes, " sized at run time, but may have 0 to ", limit, " in all; use smaller tiles");
@@ -140,10 +140,10 @@ void launch_blocks(const char* call, const Queue& queue, const Grid<Rank, FixedT
                    Args&... args) {
     const Device device = queue.device();
     const Index count = begin_launch(call, queue, grid.blocks);
-    if (grid.threads < 1 || grid.threads > device.info().max_threads ||
+    if (grid.threads < 1 || grid.threads > info_of(device).max_threads ||
         (FixedThreads > 0 && grid.threads != FixedThreads))
         fail(call, " on ", device.name(), ": ", grid.threads, " threads per block; give 1 to ",
-             device.info().max_threads, FixedThreads > 0 ? ", and leave a fixed number as it is" : "");
+             info_of(device).max_threads, FixedThreads > 0 ? ", and leave a fixed number as it is" : "");
     [[maybe_unused]] const Index shared_bytes = check_shared<F>(call, device, grid);
     const auto bound = detail::bind(call, queue, kernel, args...);
     using Call = std::remove_const_t<decltype(bound)>;

@@ -8,7 +8,7 @@ namespace anylane::detail {
 
 ANYLANE_HOST int threads_of(const Queue& queue) {
     const int chosen = stream_of(queue).cpu_threads;
-    return chosen > 0 ? chosen : record_of(queue.device()).state.info.compute_units;
+    return chosen > 0 ? chosen : info_of(queue.device()).compute_units;
 }
 
 // Whether an output of `size` elements is too large to stay in a CPU's caches, of which a core has up to 4 MiB.

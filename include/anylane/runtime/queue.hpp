@@ -125,6 +125,9 @@ ANYLANE_HOST DeviceRecord& record_of(const Device& device) { return *Access::sta
 
 ANYLANE_HOST Backend backend_of(const Device& device) { return record_of(device).state.info.backend; }
 
+// `device.info()` but for the instruction set, and without the copy that its first call makes.
+ANYLANE_HOST const DeviceInfo& info_of(const Device& device) { return record_of(device).state.info; }
+
 ANYLANE_HOST Timebase timebase_of(const Queue& queue) { return {&stream_of(queue), &record_of(queue.device()).state}; }
 
 // Around the launches of one call. A user's kernel goes by its type's name, and an algorithm's by the call.

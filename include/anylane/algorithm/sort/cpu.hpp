@@ -44,7 +44,7 @@ void launch_sort(const char* call, const Queue& queue, CpuSort<State> sort, Inde
 
     // A bucket should fit in a core's own cache, and the table takes at most 0.5% of the items' bytes.
     constexpr Index bucket_bytes = 64 << 10;
-    const Index most_tiles = 8 * larger(queue.device().info().compute_units, 4);
+    const Index most_tiles = 8 * larger(info_of(queue.device()).compute_units, 4);
     const Index bytes = size * (key_bytes + value_bytes);
     int buckets = 16;
     while (buckets < SortMemory::most_buckets && bytes / buckets > bucket_bytes && size / buckets > 1024) buckets *= 2;

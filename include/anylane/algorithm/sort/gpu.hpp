@@ -174,7 +174,7 @@ template <class Key, class Value, class T, class Less>
 void sort_on_gpu(const char* call, const Queue& queue, const View<Key>& keys, const View<Value>& values,
                  const ByComparator<T, Less>& less) {
 #if ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP
-    if (queue.device().info().backend == Vendor::backend && keys.size() > VendorSorts::longest_merge_sort)
+    if (backend_of(queue.device()) == Vendor::backend && keys.size() > VendorSorts::longest_merge_sort)
         fail(call, " on ", queue.device().name(), ": ", keys.size(), " keys, but with a comparator this GPU sorts ",
              +VendorSorts::longest_merge_sort, " at most; sort by a number instead");
 #endif

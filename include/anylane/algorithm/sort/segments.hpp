@@ -54,7 +54,7 @@ void sort_segments_on_cpu(const char* call, const Queue& queue, const View<Key>&
                           const Segments& segments) {
     using Items = SortItems<Key, Value>;
     const auto blocks =
-        smaller<Index>(keys.size() / segments.length, 8 * larger(queue.device().info().compute_units, 4));
+        smaller<Index>(keys.size() / segments.length, 8 * larger(info_of(queue.device()).compute_units, 4));
     const Scratch<Key> key_room(queue, blocks * segments.length);
     const Scratch<Value> position_room(queue, Items::has_values ? blocks * segments.length : 0);
     const CpuSort<Segments> sort{

@@ -113,7 +113,7 @@ void transform_on_gpu(const char* call, const Queue& queue, FftProblem problem, 
         columns[3] = 2 - problem.lengths[2] % 2;
         loop<void>(call, queue, columns, SymmetryKernel{}, spectrum);
     }
-    if (queue.device().info().backend == Backend::sim) enqueue_fftw(call, queue, problem, from, to);
+    if (backend_of(queue.device()) == Backend::sim) enqueue_fftw(call, queue, problem, from, to);
     else enqueue_vendor_fft(call, queue, problem, from, to);
 }
 #endif
@@ -143,7 +143,7 @@ void enqueue_fft(const char* call, const Queue& queue, const FftJob<T>& job) {
     const bool in_place = job.from.data() == job.to.data() && input_parts(problem) == output_parts(problem);
     // Every library may overwrite the input of a transform to real numbers, and rocFFT that of one from them too.
     const bool overwrites = problem.kind == FftKind::to_real ||
-                            (problem.kind == FftKind::from_real && queue.device().info().backend == Backend::hip);
+                            (problem.kind == FftKind::from_real && backend_of(queue.device()) == Backend::hip);
 
     if (fits && !overwrites && (in_place || !shares_memory(job.from, job.to))) {
         transform_dense(call, queue, problem, job.from, job.to);

@@ -150,7 +150,7 @@ void enqueue_vendor_fft(const char* call, const Queue& queue, const FftProblem& 
 #undef ANYLANE_FFT_CONSTANT
 #else
 inline void check_has_fft(const char* call, const Queue& queue) {
-    if (ANYLANE_HAS_HIP && queue.device().info().backend == Backend::hip)
+    if (ANYLANE_HAS_HIP && backend_of(queue.device()) == Backend::hip)
         fail(call, " on ", queue.device().name(), ": this source was compiled without hipFFT; install it, so that ",
              "<hipfft/hipfft.h> is found, and link with -lhipfft");
 }

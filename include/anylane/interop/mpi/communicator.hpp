@@ -24,9 +24,9 @@ inline namespace ANYLANE_UNIT {
 
 // Deals out the GPUs of the back end of `first` in turn. A CPU is shared.
 inline Device device_for_turn(const Device& first, int turn) {
-    if (first.info().backend == Backend::cpu) return first;
+    if (detail::backend_of(first) == Backend::cpu) return first;
     std::vector<Device> gpus = devices();
-    std::erase_if(gpus, [&](const Device& other) { return other.info().backend != first.info().backend; });
+    std::erase_if(gpus, [&](const Device& other) { return detail::backend_of(other) != detail::backend_of(first); });
     return gpus[static_cast<std::size_t>(turn) % gpus.size()];
 }
 

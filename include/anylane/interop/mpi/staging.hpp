@@ -5,7 +5,7 @@
 
 namespace anylane::detail::ranks {
 
-ANYLANE_HOST bool is_on_cpu(const Queue& queue) { return queue.device().info().backend == Backend::cpu; }
+ANYLANE_HOST bool is_on_cpu(const Queue& queue) { return backend_of(queue.device()) == Backend::cpu; }
 
 ANYLANE_HOST Memory memory_for_messages(const Queue& queue, bool is_gpu_aware) {
     return is_gpu_aware || is_on_cpu(queue) ? Memory::device : Memory::pinned;
