@@ -72,7 +72,7 @@ ANYLANE_INLINE void sort_short_groups(typename Code::Bits* keys, Index size, con
     while (first < last) {
         // A window sorts the groups that lie in it, and the next starts with the one that its end cuts.
         const auto [begin, end] = group_of(keys[first + network_lanes]);
-        const Index next = smaller<Index>(begin > first ? begin : end, last);
+        const auto next = smaller<Index>(begin > first ? begin : end, last);
         // Read before the store, or each window would wait for the last. Both hold the same keys of the cut group.
         const P following = P::load(keys + next);
         code.decode(sort_lanes(code.encode(window))).store(keys + first);
