@@ -3,6 +3,7 @@
 
 #include <anylane/interop/mpi/channel.hpp>
 #include <anylane/runtime/discovery.hpp>
+#include <anylane/runtime/queue.hpp>
 
 namespace anylane {
 namespace detail::ranks {
