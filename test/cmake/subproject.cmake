@@ -1,7 +1,8 @@
 # Configures the parent project without anylane and with it, in the folder WORK, and compares the two.
 cmake_minimum_required(VERSION 3.25)
 set(here "${CMAKE_CURRENT_LIST_DIR}")
-set(configure "${CMAKE_COMMAND}" -S "${here}/parent" -B "${WORK}" --fresh "-DCMAKE_CXX_COMPILER=${COMPILER}")
+set(configure "${CMAKE_COMMAND}" -S "${here}/parent" -B "${WORK}" --fresh "-DCMAKE_CXX_COMPILER=${COMPILER}"
+    -G "${GENERATOR}")
 
 # Sets <prefix>_settings, <prefix>_units and <prefix>_command, the compile line of the unrelated target.
 function(observe prefix)

@@ -72,5 +72,6 @@ endif()
 
 if(NOT ANYLANE_GPU AND NOT CMAKE_CROSSCOMPILING)
     add_test(NAME subproject COMMAND "${CMAKE_COMMAND}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/parent"
-        "-DCOMPILER=${CMAKE_CXX_COMPILER}" -P "${PROJECT_SOURCE_DIR}/test/cmake/subproject.cmake")
+        "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DGENERATOR=${CMAKE_GENERATOR}"
+        -P "${PROJECT_SOURCE_DIR}/test/cmake/subproject.cmake")
 endif()
