@@ -47,6 +47,8 @@ struct CpuLoop {
                 const Index end_column = smaller(end_item * width, shape[Rank - 1]);
                 if constexpr (WalksRows<typename Call::Kernel>) call(RowPiece<T, Isa, Rank>{first, end_column});
                 else walk_packs<T, Isa>(first, end_column, call, &route);
+            } else if constexpr (Rank > 1) {
+                walk_elements_of_row(first, end_item, call);
             } else {
                 walk_elements(first, end_item, call);
             }

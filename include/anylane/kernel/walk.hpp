@@ -43,6 +43,19 @@ ANYLANE_INLINE void walk_elements(Point<Rank> point, Index end_column, const Vis
     }
 }
 
+// The same for one of many rows, of a length that the compiler cannot see. clang would take four registers a step, and
+// leave a short row to its scalar remainder.
+template <int Rank, class Visit>
+ANYLANE_INLINE void walk_elements_of_row(Point<Rank> point, Index end_column, const Visit& visit) {
+#if defined(__clang__) && !ANYLANE_DEVICE_PASS
+#pragma clang loop interleave_count(2)
+#endif
+    for (Index column = point[Rank - 1]; column < end_column; ++column) {
+        point[Rank - 1] = column;
+        visit(point);
+    }
+}
+
 template <class T, class Isa, int Rank, class Visit>
 ANYLANE_INLINE void walk_packs(Point<Rank> point, Index end_column, const Visit& visit, StoreRoute* route = nullptr) {
     constexpr int width = natural_width<T, Isa>;
