@@ -10,6 +10,15 @@ template <int Rank, class Visit>
 ANYLANE_INLINE void walk_rows(const Shape<Rank>& shape, Index begin, Index end, const Visit& visit) {
     if constexpr (Rank == 1) {
         visit(Point<1>{begin}, end);
+    } else if constexpr (Rank == 2) {
+        // Whole rows share their bounds, so the compiler sets up their loop once. Small planes would lose by that.
+        for (Point<2> first = begin == 0 ? Point<2>{} : unflatten(begin, shape); begin < end; first[1] = 0) {
+            const Index count = smaller(shape[1] - first[1], end - begin);
+            const Index rows = count < shape[1] ? 1 : (end - begin) / count;
+            const Index end_column = first[1] + count;
+            for (const Index end_row = first[0] + rows; first[0] < end_row; ++first[0]) visit(first, end_column);
+            begin += rows * count;
+        }
     } else {
         Point<Rank> first = begin == 0 ? Point<Rank>{} : unflatten(begin, shape);
         while (begin < end) {
