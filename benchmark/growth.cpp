@@ -3,6 +3,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <fstream>
 
@@ -24,34 +26,56 @@ void reset_peak_memory() {
         throw std::runtime_error("cannot reset the peak memory through /proc/self/clear_refs");
 }
 
-// The shortest of some runs, since the first touches new pages, and what the process held at most beyond its start.
-void measure(benchmark::State& state, workloads::Prepare* prepare, al::Index size, const std::string& suffix) {
-    const al::Queue queue{al::device("openmp")};
-    queue.device().release_memory();
-    reset_peak_memory();
-    const double before = mebibytes("VmRSS:");
-    const workloads::Workload workload = prepare(queue, size);
-    double shortest = HUGE_VAL;
+double mean_seconds(const al::Queue& queue, const workloads::Workload& workload, int runs) {
     double total = 0;
-    for (int run = 0; run < 3 || total < 0.5; ++run) {
+    for (int run = 0; run < runs; ++run) {
         workload.set_up();
         const auto start = std::chrono::steady_clock::now();
         workload.run();
         queue.wait();
-        const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-        shortest = std::min(shortest, seconds);
-        total += seconds;
+        total += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     }
-    state.SetIterationTime(shortest);
-    state.counters["seconds" + suffix] = shortest;
-    state.counters["MiB" + suffix] = mebibytes("VmHWM:") - before;
-    if (!workload.check()) throw std::runtime_error("the result is wrong");
+    return total / runs;
+}
+
+struct Sized {
+    workloads::Workload workload;
+    double peak_mebibytes;  // what the process held at most, beyond what it had before
+};
+
+// Runs the work once, which also touches its pages.
+Sized warm_up(const al::Queue& queue, workloads::Prepare* prepare, al::Index size) {
+    queue.device().release_memory();
+    reset_peak_memory();
+    const double before = mebibytes("VmRSS:");
+    const workloads::Workload workload = prepare(queue, size);
+    mean_seconds(queue, workload, 1);
+    return {workload, mebibytes("VmHWM:") - before};
+}
+
+// Ten small runs take turns with a large one, so that both meet as much of the machine's other load.
+void measure(benchmark::State& state, workloads::Prepare* prepare, al::Index size) {
+    constexpr std::size_t rounds = 7;
+    const al::Queue queue{al::device("openmp")};
+    const Sized small = warm_up(queue, prepare, size);
+    const Sized large = warm_up(queue, prepare, 10 * size);
+    std::array<std::pair<double, double>, rounds> seconds;
+    for (auto& round : seconds)
+        round = {mean_seconds(queue, small.workload, 10), mean_seconds(queue, large.workload, 1)};
+    if (!small.workload.check() || !large.workload.check()) throw std::runtime_error("the result is wrong");
+
+    std::ranges::sort(seconds, {}, [](const auto& round) { return round.second / round.first; });
+    const auto [small_seconds, large_seconds] = seconds[rounds / 2];
+    state.SetIterationTime(large_seconds);
+    state.counters["seconds"] = small_seconds;
+    state.counters["seconds_x10"] = large_seconds;
+    state.counters["MiB"] = small.peak_mebibytes;
+    state.counters["MiB_x10"] = large.peak_mebibytes;
 }
 
 void add(const char* name, workloads::Prepare* prepare, al::Index millions, const std::string& unit) {
     bench::add_unopposed(name, [=](benchmark::State& state) {
-        measure(state, prepare, millions << 20, "");
-        measure(state, prepare, 10 * millions << 20, "_x10");
+        measure(state, prepare, millions << 20);
         state.SetLabel(std::to_string(millions) + "M " + unit);
     });
 }
