@@ -58,7 +58,8 @@ struct Distance {
 };
 
 /// At plain -O2, this root has to set `errno`.
-struct StandardDistance : Distance {
+struct StandardDistance {
+    static constexpr auto expected = Distance::expected;
     void operator()(al::Index i, Out out, In x, In y) const { out[i] = std::sqrt(x[i] * x[i] + y[i] * y[i]); }
 };
 

@@ -75,7 +75,7 @@ bool names_line(const std::string& report, const std::string& line) {
 // A bug may end the program, so each runs in one of its own.
 bool is_reported(const std::string& program, const Case& one) {
     const std::string command = std::string(one.environment) + " '" + program + "' " + one.name + " bug 2>&1";
-    std::FILE* const pipe = popen(command.c_str(), "r");
+    std::FILE* const pipe = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): the suite's own text
     if (pipe == nullptr) throw std::runtime_error("cannot run " + command);
     const std::string report = read_all(pipe);
     std::string faults = pclose(pipe) == 0 ? "  it passed\n" : "";

@@ -36,7 +36,7 @@ ANYLANE_INLINE decltype(auto) assume_aligned(const Argument& argument) {
         return Argument(Unchecked{}, static_cast<T*>(__builtin_assume_aligned(argument.data(), bytes)),
                         argument.shape(), pitches);
     } else {
-        return (argument);
+        return (argument);  // NOLINT(readability-redundant-parentheses): they make it a reference
     }
 }
 

@@ -154,6 +154,7 @@ private:
         row.bytes += label.bytes;
     }
 
+    // NOLINTNEXTLINE(modernize-avoid-variadic-functions): compiled once, and its formats are checked
     [[gnu::cold, gnu::format(printf, 2, 3)]] ANYLANE_HOST void write(const char* format, ...) {
         if (file_ == nullptr) return;
         std::va_list values;
