@@ -2,6 +2,7 @@
 #pragma once
 
 #include <anylane/simd/permute.hpp>
+#include <anylane/simd/rounding.hpp>
 
 namespace anylane {
 namespace detail {
@@ -20,6 +21,15 @@ struct UpperHalves {
     static constexpr int source(int lane) { return (lane & Half) != 0 ? N + lane : lane; }
 };
 
+// Across 16 bytes, clang would fill the unused half from any register, such as a loop's carry, and then wait for it.
+template <int Half, class T, int N, class Isa>
+ANYLANE_INLINE Simd<T, N, Isa> ends_of_lower_halves(const Simd<T, N, Isa>& a) {
+    const auto ends = rearrange<EndOfLowerHalf<Half>, N>(a);
+    if constexpr (Isa::register_bytes >= 32 && sizeof(T) >= 4 && Half * sizeof(T) == 16)
+        return same_bits<T>(conceal(same_bits<std::conditional_t<sizeof(T) == 4, float, double>>(ends)));
+    else return ends;
+}
+
 ANYLANE_ANY_SPACE
 template <int Half, class P, class Op>
 ANYLANE_INLINE P scan_blocks(const P& a, const Op& op) {
@@ -27,7 +37,7 @@ ANYLANE_INLINE P scan_blocks(const P& a, const Op& op) {
     if constexpr (Half >= size) {
         return a;
     } else {
-        const P combined = op(rearrange<EndOfLowerHalf<Half>, size>(a), a);
+        const P combined = op(ends_of_lower_halves<Half>(a), a);
         return scan_blocks<2 * Half>(rearrange<UpperHalves<Half, size>, size>(a, combined), op);
     }
 }
