@@ -4,6 +4,7 @@
 #pragma once
 
 #include <anylane/backend/cpu/plan.hpp>
+#include <anylane/backend/cpu/sharing_trial.hpp>
 #include <anylane/backend/cpu/stream.hpp>
 
 namespace anylane::detail {
@@ -26,7 +27,7 @@ private:
     std::vector<Captured> jobs_;
 };
 
-// Times its tasks in the first runs, and again whenever runs take much more or less time than they did.
+// Times its tasks and tries two plans in the first runs, and again whenever runs take much more or less time.
 template <class Unit>
 class CpuReplay final : public Replay {
 public:
@@ -42,30 +43,20 @@ private:
     static constexpr Index first_guess = 1'000'000;
 
     void run_now(int threads) {
-        if (std::exchange(threads_, threads) != threads) phases_ = Planner<Unit>(tasks_, costs_, threads).plan();
+        if (std::exchange(threads_, threads) != threads) plan();
         if (threads == 1) return run_phases();
-        if (timings_due_ > 0) return run_timed();
 
+        if (trial_.times_tasks()) measured_.assign(tasks_.size(), 0);
         const Stopwatch watch;
         run_phases();
         const float elapsed = watch.nanoseconds();
-        if (usual_nanoseconds_ == 0) usual_nanoseconds_ = elapsed;
-        const bool is_usual = elapsed < 2 * usual_nanoseconds_ && usual_nanoseconds_ < 2 * elapsed;
-        surprises_ = is_usual ? 0 : surprises_ + 1;
-        if (surprises_ == 3) timings_due_ = 1;
+        std::vector<Index> measured = std::exchange(measured_, {});
+        if (failure_->has_happened()) return;
+        if (!measured.empty()) costs_ = std::move(measured);
+        if (trial_.note(elapsed)) plan();
     }
 
-    void run_timed() {
-        measured_.assign(tasks_.size(), 0);
-        run_phases();
-        const std::vector<Index> measured = std::exchange(measured_, {});
-        if (failure_->has_happened()) return;
-        costs_ = measured;
-        phases_ = Planner<Unit>(tasks_, costs_, threads_).plan();
-        --timings_due_;
-        usual_nanoseconds_ = 0;
-        surprises_ = 0;
-    }
+    void plan() { phases_ = Planner<Unit>(tasks_, costs_, threads_).plan(trial_.least_nanoseconds()); }
 
     void run_phases() {
         Phase* first = phases_.data();
@@ -133,9 +124,7 @@ private:
     std::vector<Index> measured_;  // empty unless this run is timed
     std::vector<Phase> phases_;
     int threads_ = 0;
-    int timings_due_ = 2;  // the first run's caches are cold
-    int surprises_ = 0;
-    float usual_nanoseconds_ = 0;
+    SharingTrial trial_;
 };
 
 }  // namespace cpu

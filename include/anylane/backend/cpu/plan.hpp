@@ -41,8 +41,8 @@ public:
     Planner(const std::vector<Task>& tasks, const std::vector<Index>& costs, int threads)
         : tasks_(tasks), costs_(costs), threads_(threads) {}
 
-    std::vector<Phase> plan() const {
-        constexpr Index barrier_nanoseconds = 2000;  // the least work that is worth sharing
+    // Shares the depths that have at least `least_nanoseconds` of work.
+    std::vector<Phase> plan(Index least_nanoseconds) const {
         std::vector<Phase> phases;
         for (const Chunk& level : levels()) {
             Index cost = 0;
@@ -51,7 +51,7 @@ public:
                 if (job_of(tasks_[piece.task]) != nullptr) cost += costs_[piece.task];
                 items += smaller<Index>(piece.end, 2);
             }
-            if (threads_ > 1 && items > 1 && cost >= barrier_nanoseconds) {
+            if (threads_ > 1 && items > 1 && cost >= least_nanoseconds) {
                 phases.push_back(share_out(level, cost));
             } else {
                 if (phases.empty() || !phases.back().shares.empty()) phases.emplace_back();
