@@ -1,0 +1,1 @@
+#include <anylane/anylane.hpp>
