@@ -99,8 +99,8 @@ TEST_CASE("every run of a random graph keeps its edges") {
             INFO("seed " << ++seed);
             RandomGraph random(q, seed, count, longest);
             random.check_after(0);
-            for (int run = 0; run < 9; ++run) random.graph.run(q);  // through each plan that a CPU tries
-            random.check_after(9);
+            for (int run = 0; run < 10; ++run) random.graph.run(q);  // through each plan that a CPU tries
+            random.check_after(10);
         }
     }
 }

@@ -25,7 +25,8 @@ struct UpperHalves {
 template <int Half, class T, int N, class Isa>
 ANYLANE_INLINE Simd<T, N, Isa> ends_of_lower_halves(const Simd<T, N, Isa>& a) {
     const auto ends = rearrange<EndOfLowerHalf<Half>, N>(a);
-    if constexpr (Isa::register_bytes >= 32 && sizeof(T) >= 4 && Half * sizeof(T) == 16)
+    if constexpr (Isa::register_bytes >= 32 && Number<T> && (sizeof(T) == 4 || sizeof(T) == 8) &&
+                  Half * sizeof(T) == 16)
         return same_bits<T>(conceal(same_bits<std::conditional_t<sizeof(T) == 4, float, double>>(ends)));
     else return ends;
 }

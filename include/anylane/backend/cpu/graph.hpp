@@ -43,7 +43,10 @@ private:
     static constexpr Index first_guess = 1'000'000;
 
     void run_now(int threads) {
-        if (std::exchange(threads_, threads) != threads) plan();
+        if (std::exchange(threads_, threads) != threads) {
+            trial_ = {};
+            plan();
+        }
         if (threads == 1) return run_phases();
 
         if (trial_.times_tasks()) measured_.assign(tasks_.size(), 0);

@@ -1,1 +1,0 @@
-#include <anylane/anylane.hpp>
