@@ -13,7 +13,7 @@ add_library(test_terminate OBJECT support/terminate.cpp)
 
 # Each place is a device, then any instruction set. Hardware may be absent, which is reported as skipped.
 if(ANYLANE_GPU STREQUAL "SIM")
-    set(places sim32 sim64)
+    set(places sim32 sim64 ${ANYLANE_FURTHER_DEVICES})
 elseif(ANYLANE_GPU)
     string(TOLOWER "${ANYLANE_GPU}:0" places)
     list(APPEND places serial)
@@ -114,6 +114,17 @@ add_suite(image image)
 add_suite(interop interop)
 add_suite(runtime core view backend runtime array)
 add_suite(ordering ordering)
+
+# These compare with NumPy and SciPy.
+foreach(suite toolbox signal linalg exchange)
+    add_suite(${suite} ${suite})
+    if(TARGET test_${suite})
+        if(NOT TARGET test_oracle)
+            add_subdirectory(oracle)
+        endif()
+        target_link_libraries(test_${suite} PRIVATE test_oracle)
+    endif()
+endforeach()
 
 if(ANYLANE_GPU STREQUAL "SIM" AND simulation IN_LIST ANYLANE_SUITES)
     anylane_add_simulator_tests(test_simulation MODES threads blocks DEVICES sim32)

@@ -15,6 +15,12 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" > /dev/null
 }
 
+# install_from_conda <folder> <package or option>...: makes an environment of conda-forge's packages.
+install_from_conda() {
+    command -v micromamba > /dev/null || { echo "This needs micromamba, to install ${*:2}" >&2; return 1; }
+    micromamba create --yes --quiet --prefix "$PWD/$1" --override-channels --channel conda-forge "${@:2}"
+}
+
 # Two versions of Boost's headers cannot be installed together, so this follows one that already is.
 boost_version=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' 'libboost1.*-dev' 2> /dev/null |
     sed -nE 's/^installed libboost([0-9.]+)-dev$/\1/p' || true)
@@ -27,7 +33,11 @@ mpi_packages=(libopenmpi-dev openmpi-bin pkgconf)
 install_peers() {
     install_packages libbenchmark-dev libeigen3-dev libfftw3-dev libtbb-dev
     [[ -d build/peers/include/xsimd ]] && return
-    command -v micromamba > /dev/null || { echo "This needs micromamba, to install the benchmarks' peers" >&2; return 1; }
-    micromamba create --yes --quiet --no-deps --prefix "$PWD/build/peers" --override-channels --channel conda-forge \
-        'libhwy>=1.4' 'sleef>=3.9' 'xsimd>=14.2' taskflow cuda-cuobjdump cuda-nvdisasm
+    install_from_conda build/peers --no-deps 'libhwy>=1.4' 'sleef>=3.9' 'xsimd>=14.2' taskflow cuda-cuobjdump cuda-nvdisasm
+}
+
+# NumPy 2 and SciPy as oracles, what binds a Python module, and the lints of Python, in build/python.
+install_python() {
+    [[ -x build/python/bin/mypy ]] ||
+        install_from_conda build/python 'python=3.12' 'numpy>=2.2' scipy nanobind 'dlpack>=1' ruff mypy
 }
