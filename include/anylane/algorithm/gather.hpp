@@ -4,21 +4,17 @@
 #include <anylane/algorithm/operands.hpp>
 #include <anylane/algorithm/results.hpp>
 #include <anylane/kernel/for_each.hpp>
+#include <anylane/view/edges.hpp>
 
 namespace anylane {
 namespace detail {
-
-template <Integer I>
-ANYLANE_INLINE bool is_index_below(I index, Index size) {
-    return static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(size);
-}
 
 struct GatherElements {
     template <class At, class Indices, class Table, class T, int Rank>
     ANYLANE_INLINE void operator()(const At& at, const Indices& indices, const Table& table,
                                    const View<T, Rank>& out) const {
         const auto index = indices[at];
-        if (is_index_below(index, table.size())) out[at] = detail::to_element<T>(table[index]);
+        if (is_below(static_cast<Index>(index), table.size())) out[at] = detail::to_element<T>(table[index]);
     }
 };
 
@@ -27,7 +23,7 @@ struct ScatterElements {
     ANYLANE_INLINE void operator()(const At& at, const Values& values, const Indices& indices,
                                    const View<T>& table) const {
         const auto index = indices[at];
-        if (is_index_below(index, table.size())) table[index] = detail::to_element<T>(values[at]);
+        if (is_below(static_cast<Index>(index), table.size())) table[index] = detail::to_element<T>(values[at]);
     }
 };
 

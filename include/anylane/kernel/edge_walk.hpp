@@ -2,6 +2,7 @@
 // loop of its own with no tests.
 #pragma once
 
+#include <anylane/backend/cpu/job.hpp>
 #include <anylane/kernel/bound.hpp>
 #include <anylane/kernel/walk.hpp>
 #include <anylane/view/extended.hpp>
@@ -61,7 +62,7 @@ ANYLANE_INLINE void walk_past_edges(Point<Rank> point, Index end_column, Index f
             continue;
         }
         // A vectorised loop starts where the scheduler may cut a row, so that no cut changes its remainder.
-        const Index to_cut = std::is_void_v<T> ? (first_column - point[last]) & 63 : 0;
+        const Index to_cut = std::is_void_v<T> ? (first_column - point[last]) & (vector_items - 1) : 0;
         stop = to_cut == 0 ? core.end : smaller(core.end, point[last] + to_cut);
         for (Index column = point[last]; column < stop; column += width) {
             point[last] = column;

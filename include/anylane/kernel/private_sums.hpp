@@ -55,13 +55,10 @@ struct CpuShares {
     ANYLANE_INLINE void run(Index begin, Index end, char* scratch) const {
         // The kernel is inlined twice, so that the loop with plain additions holds no test.
         if (shares == 0) return body.template run<Isa>(begin, end, scratch);
-        const auto start_of = [&](Index share) ANYLANE_INLINE_LAMBDA {
-            return items / shares * share + smaller(share, items % shares);
-        };
         for (Index share = begin; share < end; ++share) {
             Body own = body;
             redirect(own, share);
-            own.template run<Isa>(start_of(share), start_of(share + 1), scratch);
+            own.template run<Isa>(cut(0, items, share, shares), cut(0, items, share + 1, shares), scratch);
         }
     }
 

@@ -42,6 +42,14 @@ ANYLANE_HOST CpuKernel& cpu_kernel() {
     }
 }
 
+// A row of a loop that the compiler vectorises is cut only at multiples of this.
+inline constexpr Index vector_items = 64;
+
+// Where `part` starts, of `parts` that are as even as can be.
+ANYLANE_INLINE Index cut(Index first, Index last, Index part, Index parts) {
+    return first + (last - first) / parts * part + smaller(part, (last - first) % parts);
+}
+
 // The `items` are independent, and there is at least one.
 struct CpuJob {
     Index items;

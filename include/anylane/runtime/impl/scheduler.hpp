@@ -27,7 +27,6 @@ class Pieces {
 public:
     Pieces(Index items, Index scalar_row, int threads) : count(items), items_(items) {
         if (scalar_row == 0) return;
-        constexpr Index vector_items = 64;
         const Index fewest = 4 * Index{threads};
         are_apart_ = true;
         if (items <= fewest) return;
@@ -115,10 +114,6 @@ struct PieceRange {
     Index begin;
     Index end;
 };
-
-inline Index cut(Index first, Index last, Index part, Index parts) {
-    return first + (last - first) / parts * part + smaller(part, (last - first) % parts);
-}
 
 // At a round number where that costs little balance. Prefetchers stop at a page, and so leave the next share alone.
 inline Index cut_share(Index first, Index last, Index share, Index shares) {
