@@ -221,6 +221,20 @@ ANYLANE_INLINE constexpr Complex<V> conj(const Complex<V>& z) {
     return {z.real(), -z.imag()};
 }
 
+/// Whether either part is NaN, whether either is infinite, and whether both are finite.
+template <class V>
+ANYLANE_INLINE auto isnan(const Complex<V>& z) {
+    return anylane::isnan(z.real()) || anylane::isnan(z.imag());
+}
+template <class V>
+ANYLANE_INLINE auto isinf(const Complex<V>& z) {
+    return anylane::isinf(z.real()) || anylane::isinf(z.imag());
+}
+template <class V>
+ANYLANE_INLINE auto isfinite(const Complex<V>& z) {
+    return anylane::isfinite(z.real()) && anylane::isfinite(z.imag());
+}
+
 /// The number with this magnitude and angle. Beside a pack, either may be a scalar.
 template <detail::RealValue V>
 ANYLANE_INLINE Complex<V> polar(const V& magnitude, const detail::Operand<V>& angle) {
