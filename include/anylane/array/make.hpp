@@ -187,6 +187,40 @@ Array<T, Rank> zeros(const Queue& queue, const detail::Braced<Rank>& shape) {
     return anylane::zeros<T>(queue, detail::from_braces(shape));
 }
 
+/// An array with 1 in every element.
+template <detail::NumericScalar T = float, AnyShape S>
+Array<T, detail::rank_of<S>> ones(const Queue& queue, const S& shape) {
+    return anylane::full<T>(queue, shape, 1);
+}
+
+template <detail::NumericScalar T = float, int Rank>
+Array<T, Rank> ones(const Queue& queue, const detail::Braced<Rank>& shape) {
+    return anylane::ones<T>(queue, detail::from_braces(shape));
+}
+
+/// An uninitialised array with the shape and the queue of `x`, and its type or the one named. `x` is not read.
+template <class T = void, ArrayLike X>
+Array<detail::NamedOr<T, X>, X::rank> empty_like(const X& x) {
+    return {detail::home_queue("empty_like", x), x.shape()};
+}
+
+/// The same with `value`, `T{}` or 1 in every element.
+template <class T = void, ArrayLike X, Element Value>
+Array<detail::NamedOr<T, X>, X::rank> full_like(const X& x, const Value& value) {
+    return anylane::full(detail::home_queue("full_like", x), x.shape(),
+                         detail::scalar_as<detail::NamedOr<T, X>>("full_like", value));
+}
+
+template <class T = void, ArrayLike X>
+Array<detail::NamedOr<T, X>, X::rank> zeros_like(const X& x) {
+    return anylane::zeros<detail::NamedOr<T, X>>(detail::home_queue("zeros_like", x), x.shape());
+}
+
+template <class T = void, ArrayLike X>
+Array<detail::NamedOr<T, X>, X::rank> ones_like(const X& x) {
+    return anylane::ones<detail::NamedOr<T, X>>(detail::home_queue("ones_like", x), x.shape());
+}
+
 /// A matrix with ones on its diagonal and zeros elsewhere.
 template <detail::NumericScalar T = float>
 Array<T, 2> identity(const Queue& queue, Index rows, Index columns) {

@@ -1,4 +1,4 @@
-// The same elements in other places. All but `concatenate` are lazy, and all of those but `tile` can be assigned to.
+// The same elements in other places. All are lazy, and all but `tile` can be assigned to.
 #pragma once
 
 #include <anylane/array/assign.hpp>
@@ -23,18 +23,6 @@ ANYLANE_HOST Affine<1, Rank> rows_of(const Shape<Rank>& shape) {
     for (int axis = 0; axis < Rank; ++axis) affine.directions[axis][0] = dense_pitches(shape)[axis];
     return affine;
 }
-
-// The element type of `concatenate`, whose operands may be followed by an axis.
-template <class... Parts>
-struct ConcatenatedElement;
-template <ArrayLike X>
-struct ConcatenatedElement<X> : std::type_identity<ElementOf<X>> {};
-template <ArrayLike X, std::convertible_to<Axis> Along>
-struct ConcatenatedElement<X, Along> : std::type_identity<ElementOf<X>> {};
-template <ArrayLike X, ArrayLike Next, class... Rest>
-    requires(X::rank == Next::rank)
-struct ConcatenatedElement<X, Next, Rest...>
-    : std::type_identity<Promoted<ElementOf<X>, typename ConcatenatedElement<Next, Rest...>::type>> {};
 
 }  // namespace detail::lazy
 
@@ -155,45 +143,4 @@ ANYLANE_HOST auto tile(const X& x, const detail::Braced<Rank>& repeats) {
     return anylane::tile(x, detail::from_braces(repeats));
 }
 
-inline namespace ANYLANE_UNIT {
-
-/// `concatenate(a, b, ..., axis = 0)` gives a new array with its operands side by side. Their other extents are equal.
-template <ArrayLike First, class... Rest, class T = typename detail::lazy::ConcatenatedElement<First, Rest...>::type>
-Array<T, First::rank> concatenate(const First& first, const Rest&... rest) {
-    const char* const call = "concatenate";
-    const auto each = [&](const auto& visit) {
-        const auto one = [&]<class X>(const X& x) {
-            if constexpr (ArrayLike<X>) visit(x);
-        };
-        (one(first), ..., one(rest));
-    };
-    Axis along = 0;
-    [[maybe_unused]] const auto note = [&]<class X>(const X& x) {
-        if constexpr (!ArrayLike<X>) along = x;
-    };
-    (note(rest), ...);
-    Shape<First::rank> shape = first.shape();
-    const int axis = detail::checked_axis(call, along, shape);
-    shape[axis] = 0;
-    each([&](const auto& x) {
-        Shape<First::rank> own = x.shape();
-        const Index length = std::exchange(own[axis], shape[axis]);
-        if (own != shape || __builtin_add_overflow(own[axis], length, &shape[axis]))
-            detail::fail_with_shapes(call, ": the shapes ",
-                                     detail::message_part(detail::concat(" do not join along axis ", axis)),
-                                     first.shape(), detail::shape_or_null(rest)...);
-    });
-
-    const auto queue = detail::queue_of(call, first, rest...);
-    auto result = detail::result_array<T>(queue, shape);
-    const detail::Uses uses({call, queue}, first, rest..., detail::Written{result});
-    Point<First::rank> origin{};
-    each([&](const auto& x) {
-        detail::lazy::assign_to({call, queue}, detail::remap(result, detail::box_at(origin, x.shape())), x);
-        origin[axis] += x.shape()[axis];
-    });
-    return result;
-}
-
-}  // namespace unit
 }  // namespace anylane

@@ -3,6 +3,7 @@
 
 #include <anylane/algorithm/compact.hpp>
 #include <anylane/algorithm/search.hpp>
+#include <anylane/array/broadcast.hpp>
 #include <anylane/array/operators.hpp>
 #include <anylane/array/rearrange.hpp>
 #include <anylane/kernel/atomic.hpp>
@@ -36,14 +37,28 @@ inline constexpr bool looks_like_mask<Expression<OpNodeOf<int, Op, Indices, Node
 
 struct IsOutside {
     Index extent;
+    Index first = 0;
 
-    ANYLANE_INLINE bool operator()(Index index) const { return index < 0 || index >= extent; }
+    ANYLANE_INLINE bool operator()(Index index) const { return index < first || index >= extent; }
 };
 
 struct IsTrue {
     View<const bool> mask;
 
     ANYLANE_INLINE bool operator()(Index index) const { return mask[index]; }
+};
+
+// Turns indices along one axis into row-major offsets. `lines` gives the offset of index 0.
+template <int Rank>
+struct OffsetsAlongAxis {
+    Layout<Rank> lines;
+    Index extent;
+    Index pitch;
+
+    ANYLANE_INLINE void operator()(const Point<Rank>& at, const View<Index, Rank>& indices) const {
+        const Index index = indices[at];
+        indices[at] = lines.offset(at) + (index < 0 ? index + extent : index) * pitch;
+    }
 };
 
 // With duplicate indices, the last write wins. A table has an entry for each offset of the target, and only those that
@@ -129,9 +144,10 @@ Array<Index> true_offsets(Call call, const Mask& mask) {
     return index_list;
 }
 
-// Returns a checked copy of the indices, so that no later write can put them out of range.
+// Returns a checked copy of the indices, so that no later write can put them out of range. None is below `first`.
 template <class Indices, int Rank>
-Array<Index, Indices::rank> checked_indices(Call call, const Indices& indices, const Shape<Rank>& shape, int axis) {
+Array<Index, Indices::rank> checked_indices(Call call, const Indices& indices, const Shape<Rank>& shape, int axis,
+                                            [[maybe_unused]] Index first = 0) {
     static_assert(IndexArray<Indices>, "anylane: an index array holds integers or bools");
     static_assert(!looks_like_mask<Indices>,
                   "anylane: a sum or a difference of masks is no mask; join them with ||, && "
@@ -145,7 +161,7 @@ Array<Index, Indices::rank> checked_indices(Call call, const Indices& indices, c
         check_may_wait(call.name);
         auto index_list = lazy::evaluated<Index>(call, indices);
         const View<const Index> flat(index_list.anylane_view().data(), index_list.size());
-        if (const Index bad = anylane::find_if(call.queue, flat, IsOutside{shape[axis]}); bad < flat.size())
+        if (const Index bad = anylane::find_if(call.queue, flat, IsOutside{shape[axis], first}); bad < flat.size())
             call.fail("the index ",
                       static_cast<ElementOf<Indices>>(anylane::download(call.queue, flat.subview(bad, 1))[0]), " at ",
                       unflatten(bad, index_list.shape()), " is outside axis ", axis, " of the shape ", shape);
@@ -221,6 +237,35 @@ inline namespace ANYLANE_UNIT {
 template <ArrayLike X, detail::IndexArray Indices>
 auto take(X&& x, const Indices& indices, Axis axis = 0) {
     return detail::lazy::taken("take", x, indices, axis);
+}
+
+/// At each position, the element of `x` whose index on `axis` is that in `indices`. The other axes broadcast, and a
+/// negative index counts from the end. It waits and checks as `take` does. The result is lazy, and can be assigned to.
+template <ArrayLike X, ArrayLike Indices>
+    requires detail::Integer<ElementOf<Indices>>
+auto take_along_axis(X&& x, const Indices& indices, Axis axis = -1) {
+    namespace lazy = detail::lazy;
+    constexpr int rank = detail::operand_rank<X>;
+    static_assert(Indices::rank == rank, "anylane: take_along_axis takes indices of its array's rank; for those of "
+                                         "argmax, give that a KeptAxis");
+    const char* const name = "take_along_axis";
+    const Shape<rank> own = x.shape();
+    const int along = detail::checked_axis(name, axis, own);
+    Shape<rank> shape = own;
+    shape[along] = 1;
+    lazy::OffsetsAlongAxis<rank> to_offsets{detail::Layout<rank>::dense(own), own[along],
+                                            detail::dense_pitches(own)[along]};
+    for (int k = 0; k < rank; ++k)
+        if (shape[k] == 1) to_offsets.lines.strides[k] = 0;
+    if (!detail::broadcast_with(shape, indices))
+        detail::fail(name, ": the shapes ", own, " and ", indices.shape(), " do not broadcast beside axis ", along);
+
+    const auto queue = detail::queue_of(name, x, indices);
+    auto offsets = lazy::checked_indices({name, queue}, lazy::broadcast_unchecked(indices, shape), own, along,
+                                         std::is_signed_v<ElementOf<Indices>> ? -own[along] : 0);
+    detail::loop<void>({name, queue}, shape, to_offsets, offsets);
+    const auto flat = anylane::reshape(x, x.size());
+    return lazy::at_indices(flat, offsets, 0, false);
 }
 
 /// `take(to, indices, axis) = values`. Where an index comes twice, the last value stays.
