@@ -16,21 +16,44 @@ ANYLANE_HOST Index split_k_count(const Shape<2>& shape, Index inner) {
     return larger<Index>(1, smaller(inner / shortest, enough_blocks / blocks));
 }
 
-// The grid's axes are the splits of the inner axis, the rows and the columns, and a block takes `share` of each. Every
-// split writes its own product to `products`.
+// The grid's axes are the products, the rows and the columns, and a block takes `share` of the inner axis and of the
+// last two. The products are those of a batch, in which an operand of one matrix serves for all. If both are one
+// matrix, they are those of the splits of the inner axis.
 struct MultiplyTiles {
     template <class Acc, class T>
-    ANYLANE_INLINE void operator()(const Acc& acc, const Shape<3>& share, const View<const T, 2>& a,
-                                   const View<const T, 2>& b, const View<T, 3>& products) const {
-        const Point<3> first = acc.block_index() * share;
-        const Index inner = smaller(share[0], a.shape()[1] - first[0]);
-        const Index rows = smaller(share[1], a.shape()[0] - first[1]);
-        const Index columns = smaller(share[2], b.shape()[1] - first[2]);
-        TileProduct<T, Acc>(acc).run(a.subview({first[1], first[0]}, {rows, inner}),
-                                     b.subview({first[0], first[2]}, {inner, columns}),
-                                     products.row(acc.block_index()[0]).subview({first[1], first[2]}, {rows, columns}));
+    ANYLANE_INLINE void operator()(const Acc& acc, const Shape<3>& share, const View<const T, 3>& a,
+                                   const View<const T, 3>& b, const View<T, 3>& products) const {
+        const Index product = acc.block_index()[0];
+        const Index left = a.shape()[0] > 1 ? product : 0;
+        const Index right = b.shape()[0] > 1 ? product : 0;
+        const Point<3> first = (acc.block_index() - Point<3>{larger(left, right), 0, 0}) * share;
+        const Index inner = smaller(share[0], a.shape()[2] - first[0]);
+        const Index rows = smaller(share[1], a.shape()[1] - first[1]);
+        const Index columns = smaller(share[2], b.shape()[2] - first[2]);
+        TileProduct<T, Acc>(acc).run(a.row(left).subview({first[1], first[0]}, {rows, inner}),
+                                     b.row(right).subview({first[0], first[2]}, {inner, columns}),
+                                     products.row(product).subview({first[1], first[2]}, {rows, columns}));
     }
 };
+
+// One element of a batch of products that would leave most of a tile empty.
+struct MultiplySmall {
+    template <class T>
+    ANYLANE_INLINE void operator()(const Point<3>& at, const View<const T, 3>& a, const View<const T, 3>& b,
+                                   const View<T, 3>& out) const {
+        const Index left = a.shape()[0] > 1 ? at[0] : 0;
+        const Index right = b.shape()[0] > 1 ? at[0] : 0;
+        typename PackFor<T, 1, isa::Reference>::type sum{};  // whose integers wrap
+        for (Index k = 0; k < a.shape()[2]; ++k)
+            sum = detail::plus_product(sum, a[{left, at[1], k}], decltype(sum)(b[{right, k, at[2]}]));
+        out[at] = sum[0];
+    }
+};
+
+template <class T>
+ANYLANE_HOST View<T, 3> batch_of_one(const View<T, 2>& matrix) {
+    return {Unchecked{}, matrix.data(), {1, matrix.shape()[0], matrix.shape()[1]}, {0, matrix.pitches()[0], 1}};
+}
 
 struct AddSplits {
     template <class T>
@@ -44,17 +67,18 @@ struct AddSplits {
 
 inline namespace ANYLANE_UNIT {
 
-// Writes the product of each split of the inner axis. Only the inner extent may be 0.
+// Writes the product of each split of the inner axis, or of each pair of a batch. Only the inner extent may be 0.
 template <class T>
-void multiply_tiles(Call call, const View<const T, 2>& a, const View<const T, 2>& b, const View<T, 3>& products) {
+void multiply_tiles(Call call, const View<const T, 3>& a, const View<const T, 3>& b, const View<T, 3>& products) {
     using Cpu = MatmulTile<T, false>;
     using Gpu = MatmulTile<T, true>;
     const bool on_cpu = is_cpu(call.queue);
+    const Index splits = products.shape()[0] / larger(a.shape()[0], b.shape()[0]);
     // Whole packs keep a GPU's loads aligned. Splits are long enough that rounding up never leaves the last one empty.
-    Shape<3> share{round_up(divide_up(a.shape()[1], products.shape()[0]), 4), Gpu::rows, Gpu::columns};
+    Shape<3> share{round_up(divide_up(a.shape()[2], splits), 4), Gpu::rows, Gpu::columns};
     if (on_cpu) share = {share[0], Cpu::rows, Cpu::columns};
     const auto blocks = [&] {
-        return Shape<3>{products.shape()[0], divide_up(a.shape()[0], share[1]), divide_up(b.shape()[1], share[2])};
+        return Shape<3>{products.shape()[0], divide_up(a.shape()[1], share[1]), divide_up(b.shape()[2], share[2])};
     };
     // Smaller tiles copy more, which is better than idle cores.
     const Index cores = info_of(call.queue.device()).compute_units;
@@ -69,11 +93,28 @@ template <class T>
 void multiply_matrices(Call call, const View<const T, 2>& a, const View<const T, 2>& b, const View<T, 2>& out) {
     if (out.size() == 0) return;
     const Shape<3> shape{split_k_count(out.shape(), a.shape()[1]), out.shape()[0], out.shape()[1]};
-    if (shape[0] == 1) return multiply_tiles<T>(call, a, b, {Unchecked{}, out.data(), shape, {0, out.pitches()[0], 1}});
+    if (shape[0] == 1) return multiply_tiles(call, batch_of_one(a), batch_of_one(b), batch_of_one(out));
     const Scratch<T> scratch(call.queue, shape.product());
     const View<T, 3> products(scratch.view().data(), shape);
-    multiply_tiles(call, a, b, products);
+    multiply_tiles(call, batch_of_one(a), batch_of_one(b), products);
     loop<void>(call, out.shape(), AddSplits{}, products, out);
+}
+
+// The same for dense batches. An operand has as many matrices as `out`, or one.
+template <class T>
+void multiply_batches(Call call, const View<const T, 3>& a, const View<const T, 3>& b, const View<T, 3>& out) {
+    if (out.size() == 0) return;
+    const auto [count, rows, columns] = out.shape();
+    const Index inner = a.shape()[2];
+    // Elements of a product. A GPU needs more of them before a block pays.
+    const Index most_for_small = is_cpu(call.queue) ? 16 : 1024;
+    if (count > 1 && rows * columns <= most_for_small && inner <= 256)
+        return loop<void>(call, out.shape(), MultiplySmall{}, a, b, out);
+    if (b.shape()[0] == 1)
+        return multiply_matrices<T>(call, {a.data(), {count * rows, inner}}, b.row(0),
+                                    {out.data(), {count * rows, columns}});
+    if (count >= split_k_count({rows, columns}, inner)) return multiply_tiles(call, a, b, out);
+    for (Index k = 0; k < count; ++k) multiply_matrices(call, a.row(a.shape()[0] > 1 ? k : 0), b.row(k), out.row(k));
 }
 
 }  // namespace unit
