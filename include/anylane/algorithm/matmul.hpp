@@ -106,8 +106,9 @@ void multiply_batches(Call call, const View<const T, 3>& a, const View<const T, 
     if (out.size() == 0) return;
     const auto [count, rows, columns] = out.shape();
     const Index inner = a.shape()[2];
-    // Elements of a product. A GPU needs more of them before a block pays.
-    const Index most_for_small = is_cpu(call.queue) ? 16 : 1024;
+    // In elements of a product. With AVX2, the loop is 5 times as fast as tiles at 3 by 3, and level with them at 8
+    // by 8. A GPU's figure is an estimate: an eighth of a tile.
+    const Index most_for_small = is_cpu(call.queue) ? 64 : 1024;
     if (count > 1 && rows * columns <= most_for_small && inner <= 256)
         return loop<void>(call, out.shape(), MultiplySmall{}, a, b, out);
     if (b.shape()[0] == 1)

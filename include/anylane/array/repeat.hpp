@@ -8,19 +8,30 @@
 namespace anylane {
 namespace detail::lazy {
 
-// `x` with a new axis after `axis`, along which each element comes `count` times.
-template <class X, class Count>
-ANYLANE_HOST auto with_copies(const X& x, Count count, int axis) {
-    Affine<X::rank, X::rank + 1> affine;
-    affine.shape[axis + 1] = static_cast<Index>(count);
-    for (int k = 0; k < X::rank; ++k) {
-        affine.shape[k <= axis ? k : k + 1] = x.shape()[k];
-        affine.directions[k <= axis ? k : k + 1][k] = 1;
+// The source with each index of one axis `times` in a row.
+template <int Rank>
+struct Stretched {
+    static constexpr int rank = Rank;
+    static constexpr bool has_short_runs = true;
+
+    int axis;
+    Index times;
+
+    // A division of 32 bits is much the faster.
+    ANYLANE_INLINE Point<Rank> operator()(const Point<Rank>& point) const {
+        return Point<Rank>::generate([&](int k) ANYLANE_INLINE_LAMBDA {
+            if (k != axis) return point[k];
+            if ((point[k] | times) >> 32 != 0) return point[k] / times;
+            return Index{static_cast<std::uint32_t>(point[k]) / static_cast<std::uint32_t>(times)};
+        });
     }
-    if (size_if_valid(affine.shape, 1) < 0)
-        fail("repeat: the shape ", x.shape(), " times ", count, " is negative or too large for 64 bits");
-    return lazy::spread(x, affine);
-}
+
+    ANYLANE_INLINE bool is_linear_over(const Point<Rank>& /*first*/, const Point<Rank>& direction, int count) const {
+        return count == 1 || !lazy::moves_along(direction, axis);
+    }
+
+    ANYLANE_INLINE Point<Rank> source_direction(const Point<Rank>& direction) const { return direction; }
+};
 
 inline namespace ANYLANE_UNIT {
 
@@ -48,18 +59,20 @@ Array<Index> repeated_indices(Call call, const Counts& counts, Index extent) {
 /// Each index of `axis`, `count` times in a row.
 template <ArrayLike X, detail::Integer Count>
 ANYLANE_HOST auto repeat(const X& x, Count count, Axis axis) {
+    namespace lazy = detail::lazy;
     auto shape = x.shape();
     const int along = detail::checked_axis("repeat", axis, shape);
-    const auto copies = detail::lazy::with_copies(x, count, along);
-    shape[along] *= static_cast<Index>(count);
-    return anylane::reshape(copies, shape);
+    const auto times = static_cast<Index>(count);
+    if (times < 0 || __builtin_mul_overflow(shape[along], times, &shape[along]) || detail::size_if_valid(shape, 1) < 0)
+        detail::fail("repeat: the shape ", x.shape(), " times ", count, " is negative or too large for 64 bits");
+    return lazy::with_index_map(lazy::broadcast_unchecked(x, x.shape()), lazy::Stretched<X::rank>{along, times},
+                                detail::box_at({}, shape));
 }
 
 /// The same for all elements in row-major order, at rank 1.
 template <ArrayLike X, detail::Integer Count>
 ANYLANE_HOST auto repeat(const X& x, Count count) {
-    const auto copies = detail::lazy::with_copies(x, count, X::rank - 1);
-    return anylane::reshape(copies, copies.size());
+    return anylane::repeat(anylane::reshape(x, x.size()), count, 0);
 }
 
 inline namespace ANYLANE_UNIT {

@@ -12,6 +12,9 @@ struct Batch {
     Index count;
 };
 
+template <class Locator>
+concept HasShortRuns = decltype(Locator::map)::has_short_runs;
+
 // Calls `visit(done, count, run)` for runs of constant stride that cover a batch, in order.
 template <class Locator, int Rank, class Visit>
 ANYLANE_INLINE void visit_runs(const Locator& locator, const Batch<Rank>& batch, const Visit& visit) {
@@ -22,8 +25,15 @@ ANYLANE_INLINE void visit_runs(const Locator& locator, const Batch<Rank>& batch,
     for (Index done = 0; done < count;) {
         auto length = static_cast<int>(smaller(smaller(most, count - done), shape[Rank - 1] - point[Rank - 1]));
         Run run = locator.run(point, detail::along_row<Rank>(1), length);
-        for (; !run.is_linear; run = locator.run(point, detail::along_row<Rank>(1), length)) most = length /= 2;
-        visit(done, length, run);
+        if constexpr (HasShortRuns<Locator>) {
+            if (run.is_linear) visit(done, length, run);
+            else
+                for (int i = 0; i < length; ++i)
+                    visit(done + i, 1, Run{locator.offset(point + detail::along_row<Rank>(i)), 0, true});
+        } else {
+            for (; !run.is_linear; run = locator.run(point, detail::along_row<Rank>(1), length)) most = length /= 2;
+            visit(done, length, run);
+        }
         done += length;
         most = smaller(count, 2 * most);
         point[Rank - 1] += length;

@@ -10,7 +10,8 @@ namespace anylane::detail::lazy {
 
 // A locator that applies a Map, then the locator `inner`. A Map takes positions of its own `rank` to those of a source.
 // `is_linear_over(first, direction, count)` says whether it is linear for these lanes, and
-// `source_direction(direction)` then gives their step in the source.
+// `source_direction(direction)` then gives their step in the source. A Map that `has_short_runs` is not worth
+// searching for a shorter run once one has failed.
 template <class Map, class Inner, int Rank>
 struct MappedLocator {
     Vec<Layout<Rank>, Map::rank> coordinates;
@@ -58,6 +59,15 @@ ANYLANE_HOST MappedLocator<Map, Inner, Map::rank> mapped_locator(const Map& map,
 
 ANYLANE_INLINE bool stays_inside(Index first, Index step, int count, Index extent) {
     return static_cast<std::uint64_t>(first + step * (count - 1)) < static_cast<std::uint64_t>(extent);
+}
+
+// A loop, since a GPU cannot index its registers.
+template <int Rank>
+ANYLANE_INLINE bool moves_along(const Point<Rank>& direction, int axis) {
+    bool across = true;
+    ANYLANE_UNROLL
+    for (int k = 0; k < Rank; ++k) across = across && (k != axis || direction[k] == 0);
+    return !across;
 }
 
 // The source, repeated without end.
@@ -121,10 +131,7 @@ struct Gathered {
     }
 
     ANYLANE_INLINE bool is_linear_over(const Point<Rank>& /*first*/, const Point<Rank>& direction, int count) const {
-        bool across = true;
-        ANYLANE_UNROLL
-        for (int k = 0; k < Rank; ++k) across = across && (k != axis || direction[k] == 0);
-        return across || count == 1;
+        return !lazy::moves_along(direction, axis) || count == 1;
     }
 
     ANYLANE_INLINE Point<Rank> source_direction(const Point<Rank>& direction) const { return direction; }

@@ -87,10 +87,10 @@ struct LeafInMemory {
 // Adds a use for each owner. A leaf is matched to its owner by `data`. An owner with no leaf holds an index array.
 // `use_of` has a null for each owner.
 [[gnu::noinline]] ANYLANE_HOST void add_listed_uses(const char* call, ArrayUse*& next, const LeafInMemory* leaf,
-                                                    const LeafInMemory* last, const void* shape, const Owner* owners,
+                                                    Index leaf_count, const void* shape, const Owner* owners,
                                                     ArrayUse** use_of, int count, bool writes) {
     for (int index = 0; index < count; ++index) owners[index].check_fresh(call);
-    for (; leaf != last; ++leaf) {
+    for (const LeafInMemory* const last = leaf + leaf_count; leaf != last; ++leaf) {
         const auto is_its_owner = [&](int index) {
             return owners[index].memory && owners[index].memory->block.data == leaf->data;
         };
@@ -127,7 +127,7 @@ ANYLANE_HOST void add_leaf_uses(const char* call, ArrayUse*& next, const Node& n
     leaves[0] = {};  // or g++ warns where no leaf is in memory
     LeafInMemory* last = leaves;
     const_cast<Node&>(node).visit_leaves(ListLeaf<Rank>{last});
-    add_listed_uses(call, next, leaves, last, &shape, owners, use_of, Count, writes);
+    add_listed_uses(call, next, leaves, last - leaves, &shape, owners, use_of, Count, writes);
 }
 
 }  // namespace anylane::detail::lazy

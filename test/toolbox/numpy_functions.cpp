@@ -3,7 +3,7 @@
 
 #include <complex>
 
-namespace arithmetic_test {
+namespace numpy_functions_test {
 
 // Binds `a` and `b` to every pair of `values`.
 template <class T>
@@ -60,4 +60,4 @@ TEST_CASE("squares and classes of complex numbers") {
     CHECK_NUMPY(al::isfinite(edges), "np.isfinite(z)");
 }
 
-}  // namespace arithmetic_test
+}  // namespace numpy_functions_test
