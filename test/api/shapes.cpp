@@ -46,10 +46,13 @@ void computing(const Matrix& a) {
 
 }  // namespace
 
-int main() {
+int main() try {
     const al::Queue q{al::default_device()};
     const Matrix a = al::upload(q, {1.F, 2.F, 3.F, 4.F}, {2, 2});
     making(q, a);
     rearranging(q, a);
     computing(a);
+} catch (const al::Error& error) {
+    std::puts(error.what());
+    return 1;
 }

@@ -16,7 +16,7 @@ ANYLANE_HOST Point<Rank> listed_first(const char* call, const Axis* axes, int co
         if (std::exchange(is_listed[axis], true)) fail(call, ": axis ", axis, " is named twice");
         order[k] = axis;
     }
-    for (int axis = 0; axis < Rank; ++axis)
+    for (int axis = 0; axis < Rank && count < Rank; ++axis)
         if (!is_listed[axis]) order[count++] = axis;
     return order;
 }

@@ -9,7 +9,7 @@ namespace detail {
 // A container or a span of arrays of one type.
 template <class List>
 concept ListOfArrays = !ArrayLike<List> && requires(const List& list) {
-    list.begin() != list.end();
+    list.size();
     { *list.begin() } -> ArrayLike;
 };
 
@@ -57,7 +57,7 @@ ANYLANE_HOST auto as_layer([[maybe_unused]] const Shape<Rank>& shape, const X& x
 
 template <class List>
 ANYLANE_HOST auto first_shape(const char* call, const List& parts) {
-    if (!(parts.begin() != parts.end())) fail(call, ": the list of arrays is empty");
+    if (parts.size() == 0) fail(call, ": the list of arrays is empty");
     return (*parts.begin()).shape();
 }
 
@@ -147,6 +147,7 @@ template <detail::ListOfArrays List>
 auto stack(const List& parts, Axis axis = 0) {
     const auto shape = detail::lazy::first_shape("stack", parts);
     std::vector<decltype(detail::lazy::as_layer(shape, *parts.begin(), axis))> layers;
+    layers.reserve(parts.size());
     for (const auto& x : parts) layers.push_back(detail::lazy::as_layer(shape, x, axis));
     return detail::lazy::join_list("stack", layers, axis);
 }
