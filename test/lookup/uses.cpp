@@ -284,6 +284,23 @@ void numeric_arrays(const al::Queue& queue, al::Array<float, 2>& x) {
     x = al::abs(al::fft(y));
 }
 
+void shapes(const al::Queue& queue, Items& items, ItemGrid& grid, al::Array<float, 2>& x) {
+    const user::Lazy<int> indices;
+    const auto [xs, ys] = al::meshgrid(items, user::Lazy<Item>{});
+    const auto [wide, tall] = al::broadcast_arrays(items, grid);
+    grid = al::stack(al::unstack(al::tril(xs), 1));
+    grid = al::stack(al::diagonal(ys), al::squeeze(al::moveaxis(wide, 0, 1), 0), 1);
+    grid = al::concatenate(std::vector{al::zeros_like(tall), al::empty_like(grid), al::full_like(grid, Item{})});
+    al::take_along_axis(items, indices) = al::repeat(al::repeat(al::matrix_transpose(grid), 2), indices);
+    al::assign(queue, al::fftshift(al::flip(grid, {0, 1})), al::broadcast_to(items, {2, 2}));
+
+    const user::Lazy<float, 2> y;
+    x = al::mod(al::floor_divide(y, 2), al::logaddexp(al::square(y), al::reciprocal(y))) * al::logical_xor(y, x);
+    x = al::diff(y, 2) + al::cross(y, x) + al::outer(y, y) + al::vecdot(y, x) * al::trace(y) +
+        al::tensordot(y, x, 0, 1);
+    x = al::matmul(user::Lazy<float, 3>{}, y).row(0);
+}
+
 struct Warps {
     template <al::AnyAccelerator Acc>
     ANYLANE_FN void operator()(const Acc& acc, const auto&... /*arguments*/) const {
