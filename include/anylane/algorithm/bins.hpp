@@ -79,6 +79,32 @@ struct EvenIntegerBins {
     double bins_per_value;
 };
 
+// Bin i is [edges[i], edges[i + 1]), and the last also takes its upper edge. The edges alone decide: arithmetic gives a
+// guess, which is nearly always right if they are even, and a binary search follows if it is not.
+template <Real Level>
+struct BinsBetweenEdges {
+    static constexpr bool uses_packs = false;
+
+    template <class T>
+    ANYLANE_INLINE unsigned operator()(T value) const {
+        const auto x = static_cast<Level>(value);
+        if (detail::is_nan(x) || x < low || x > high) return size;
+        const Level place = (x - low) * bins_per_unit;
+        unsigned bin = place >= 0 && place < static_cast<Level>(size) ? static_cast<unsigned>(place) : size;
+        if (bin < size && edges[bin] <= x && x < edges[bin + 1]) return bin;
+        bin = 0;
+        for (unsigned count = size; count > 1; count -= count / 2)
+            if (edges[bin + count / 2] <= x) bin += count / 2;
+        return bin;
+    }
+
+    unsigned size;
+    const Level* edges;
+    Level low;
+    Level high;
+    Level bins_per_unit;
+};
+
 template <class T, class Low, class High>
 using RealLevel = std::conditional_t<Integer<T> || std::is_same_v<T, double> || std::is_same_v<Low, double> ||
                                          std::is_same_v<High, double>,

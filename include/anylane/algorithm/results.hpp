@@ -3,6 +3,7 @@
 
 #include <anylane/math/half.hpp>
 #include <anylane/simd/reduce.hpp>
+#include <anylane/simd/rounded.hpp>
 #include <anylane/view/lanes.hpp>
 
 namespace anylane::detail {
@@ -24,6 +25,12 @@ ANYLANE_INLINE auto one_lane(const T& value) {
 
 template <class T>
 using OneLanePack = decltype(detail::one_lane(std::declval<T>()));
+
+// `a * b`, rounded before any later sum.
+template <Real T>
+ANYLANE_INLINE T rounded_scalar_product(T a, T b) {
+    return detail::rounded_product(detail::one_lane(a), detail::one_lane(b))[0];
+}
 
 // A pack or a mask as lanes of T. What has a pack for each of its parts, like a Complex, is left as it is.
 template <class T, class Packs>

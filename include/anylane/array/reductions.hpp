@@ -1,7 +1,8 @@
 // Sums, products, extremes and truth of an array or an expression, whole or along an axis.
 //
-// With no axis, each waits and returns a value. With an integer, an `Axis` or a `KeptAxis`, it returns an Array and
-// does not wait. That has one axis fewer, but at least one: rank 1 gives the shape (1).
+// With no axis, each waits and returns a value. With an integer, an `Axis`, a `KeptAxis`, `Axes` or `KeptAxes`, it
+// returns an Array and does not wait. That lacks the axes which are not kept, but has at least one: rank 1 gives the
+// shape (1). reductions_into.hpp adds the forms with axes in braces.
 #pragma once
 
 #include <anylane/algorithm/extrema.hpp>
@@ -55,8 +56,8 @@ auto dot(const A& a, const B& b) {
     return detail::sum_array("dot", detail::lazy::elementwise<Sum, Sum>("dot", detail::lazy::Times{}, a, b));
 }
 
-/// The smallest element. NaN is skipped unless all are NaN, and no elements throw. The axis is an `Axis` or a
-/// `KeptAxis`, since `min(x, 0)` compares each element with 0.
+/// The smallest element. NaN is skipped unless all are NaN, and no elements throw. The axis is no plain
+/// integer, since `min(x, 0)` compares each element with 0.
 template <detail::OrderedArray X, detail::NamedAxis... A>
     requires(sizeof...(A) <= 1)
 auto min(const X& x, A... axis) {
@@ -76,7 +77,7 @@ Indexed<ElementOf<X>> argmin(const X& x) {
     return detail::find_extreme<false>({"argmin", detail::queue_of("argmin", x)}, detail::ToCaller{}, x);
 }
 
-/// Along an axis, only its place on that axis, as an `Index`.
+/// Along an axis, only its place on that axis, as an `Index`. Along several, its row-major offset within them.
 template <detail::OrderedArray X, detail::AxisLike A>
 auto argmin(const X& x, A axis) {
     using Fold = detail::ArgExtreme<ElementOf<X>, false, Index>;
@@ -100,6 +101,13 @@ template <detail::NumericArray X, detail::AxisLike... A>
     requires(sizeof...(A) <= 1)
 auto count(const X& x, A... axis) {
     return detail::fold_array("count", detail::Count<Index>{}, Index{0}, x, axis...);
+}
+
+/// NumPy's name for `count`.
+template <detail::NumericArray X, detail::AxisLike... A>
+    requires(sizeof...(A) <= 1)
+auto count_nonzero(const X& x, A... axis) {
+    return detail::fold_array("count_nonzero", detail::Count<Index>{}, Index{0}, x, axis...);
 }
 
 /// Whether any is, so false of no elements.

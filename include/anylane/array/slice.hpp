@@ -24,6 +24,11 @@ struct All {
         return anylane_all_of(*this, x, along...);
     }
 
+    template <ArrayLike X, int Count>
+    ANYLANE_HOST auto operator()(const X& x, const Braced<Count>& axes) const {
+        return anylane_all_of(*this, x, axes);
+    }
+
     template <ArrayLike X, ArrayLike Out, class Along>
     ANYLANE_HOST void operator()(const Queue& queue, const X& x, Out&& out, Along along) const {
         anylane_all_of(*this, queue, x, out, along);

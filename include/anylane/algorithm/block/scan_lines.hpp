@@ -1,4 +1,5 @@
-// The block kernels of running sums along an axis: each part of a line from zero, and then the earlier parts' totals.
+// The block kernels of running sums along an axis: each part of a line on its own, and then the earlier parts' totals.
+// `Op` is `plus`, or `multiplies` for running products.
 #pragma once
 
 #include <anylane/algorithm/block/line_plan.hpp>
@@ -9,13 +10,19 @@
 
 namespace anylane::detail {
 
-template <class T>
-ANYLANE_INLINE T wrapping_sum(const T& a, const T& b) {
-    return (detail::one_lane(a) + detail::one_lane(b))[0];
+// Integers wrap.
+template <class Op, class T>
+ANYLANE_INLINE T combine_lanes(const T& a, const T& b) {
+    return Op{}(detail::one_lane(a), detail::one_lane(b))[0];
+}
+
+template <class Op, class T>
+ANYLANE_INLINE T identity_of() {
+    return T(RealPart<T>(std::is_same_v<Op, multiplies> ? 1 : 0));
 }
 
 // The first pass on a GPU, and with `IsLater` the passes over totals on any device. `totals` is empty for one part.
-template <bool IsLater>
+template <class Op, bool IsLater>
 struct ScanLinesByWarps {
     static constexpr bool anylane_baseline_only = true;
     static constexpr bool anylane_gpu_only = !IsLater;
@@ -35,9 +42,9 @@ struct ScanLinesByWarps {
                 T sum = i < share.count ? range[origin + step * i] : T{};
                 for (int distance = 1; distance < plan.team; distance *= 2) {
                     const T earlier = warp.shuffle_up(sum, distance * plan.gap);
-                    if (share.team_lane >= distance) sum = detail::wrapping_sum(earlier, sum);
+                    if (share.team_lane >= distance) sum = detail::combine_lanes<Op>(earlier, sum);
                 }
-                if (i >= plan.team) sum = detail::wrapping_sum(carry, sum);
+                if (i >= plan.team) sum = detail::combine_lanes<Op>(carry, sum);
                 if (i < share.count) out[share.element + i * plan.lines.inner] = sum;
                 if (i == share.count - 1 && totals.size() > 0) totals[share.total_offset] = sum;
                 carry = plan.team > 1 ? warp.shuffle_down(sum, (plan.team - 1 - share.team_lane) * plan.gap) : sum;
@@ -46,6 +53,7 @@ struct ScanLinesByWarps {
     }
 };
 
+template <class Op>
 struct ScanLinesOnCpu {
     AxisScanCpuPlan plan;
 
@@ -67,23 +75,24 @@ struct ScanLinesOnCpu {
 private:
     template <class V>
     ANYLANE_INLINE static V scan_lanes(const V& values) {
-        if constexpr (AnySimd<V>) return anylane::inclusive_scan(values);
+        if constexpr (AnySimd<V>) return anylane::inclusive_scan(values, Op{});
         else return {anylane::inclusive_scan(values.real()), anylane::inclusive_scan(values.imag())};
     }
 
     template <class At, class T, class Range>
     ANYLANE_INLINE static T scan_row(Index offset, Index count, const View<T>& out, const Range& range) {
         const auto origin = detail::point_at(range.shape(), offset);
-        T carry{};
+        T carry = identity_of<Op, T>();
         Index i = 0;
-        for (; i + At::size() <= count; i += At::size()) {
+        constexpr bool scans_packs = !ComplexNumber<T> || std::is_same_v<Op, plus>;  // a product mixes the parts
+        for (; scans_packs && i + At::size() <= count; i += At::size()) {
             const At at(offset + i);
             const auto sums = scan_lanes(range.load(at.to(origin + along_row<Range::rank>(i))));
-            out.store(at, anylane::splat(at, carry) + sums);
-            carry = detail::wrapping_sum(carry, sums[At::size() - 1]);
+            out.store(at, Op{}(anylane::splat(at, carry), sums));
+            carry = detail::combine_lanes<Op>(carry, sums[At::size() - 1]);
         }
         for (; i < count; ++i)
-            out[offset + i] = carry = detail::wrapping_sum<T>(carry, range[origin + along_row<Range::rank>(i)]);
+            out[offset + i] = carry = detail::combine_lanes<Op, T>(carry, range[origin + along_row<Range::rank>(i)]);
         return carry;
     }
 
@@ -103,11 +112,11 @@ private:
             for (; i + At::size() <= columns; i += At::size()) {
                 const At at(offset + i);
                 const auto values = range.load(at.to(origin + along_row<Range::rank>(i)));
-                out.store(at, row == 0 ? values : out.load(at - inner) + values);
+                out.store(at, row == 0 ? values : Op{}(out.load(at - inner), values));
             }
             for (; i < columns; ++i) {
                 const T value = range[origin + along_row<Range::rank>(i)];
-                out[offset + i] = row == 0 ? value : detail::wrapping_sum(out[offset + i - inner], value);
+                out[offset + i] = row == 0 ? value : detail::combine_lanes<Op>(out[offset + i - inner], value);
             }
         }
         for (Index i = 0; i < columns && totals.size() > 0; ++i)
@@ -116,6 +125,7 @@ private:
 };
 
 // A block takes one chunk of one part, from the second part on.
+template <class Op>
 struct AddEarlierParts {
     static constexpr bool anylane_baseline_only = true;
     static constexpr Index chunk = 16384;
@@ -133,7 +143,7 @@ struct AddEarlierParts {
         T* const sums = &out[(outer * lines.length + first) * lines.inner];
         const T* const carries = &totals[(outer * (acc.block_count()[1] + 1) + earlier) * lines.inner];
         const auto add = [&](Index i, const T& carry)
-                             ANYLANE_INLINE_LAMBDA { sums[i] = detail::wrapping_sum(carry, sums[i]); };
+                             ANYLANE_INLINE_LAMBDA { sums[i] = detail::combine_lanes<Op>(carry, sums[i]); };
         if (lines.inner == 1) {
             const T carry = *carries;
             anylane::for_each(acc, end - begin, [&](Index i) ANYLANE_INLINE_LAMBDA { add(begin + i, carry); });

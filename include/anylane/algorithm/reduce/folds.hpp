@@ -322,7 +322,8 @@ struct Deviation : Fold<Deviation<Lane>> {
     static constexpr bool has_fixed_order = false;
     static constexpr int longest_run = 32;
 
-    Index divisor;
+    Lane divisor;
+    bool takes_root;  // of the result, for a standard deviation
 
     template <class Values>
     ANYLANE_INLINE auto of(const Values& values, int /*row*/) const {
@@ -356,7 +357,8 @@ struct Deviation : Fold<Deviation<Lane>> {
     template <class V, class P>
     ANYLANE_INLINE P finish(const Moments<V, P>& state) const {
         P squares = add_product(state.squares, -state.distances, state.distances / state.count);
-        return anylane::max(squares, P{}) / static_cast<Lane>(divisor);
+        P mean_square = anylane::max(squares, P{}) / divisor;
+        return takes_root ? anylane::sqrt(mean_square) : mean_square;
     }
 
 private:
