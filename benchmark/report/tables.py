@@ -25,6 +25,8 @@ OTHERS = {
         ("scans", "`copy_if`, by the share that it keeps", r"copy_if/" + LAST),
         ("sort", "16M keys", r"sort/16M/(?P<column>.*)/(?P<row>.*)"),
         ("sort", "few keys", r"sort/small/(?P<row>)(?P<column>.*)"),
+        ("selection", "`median` of floats, beside `std::nth_element` on a copy", r"median/(?P<row>)(?P<column>.*)"),
+        ("selection", "`top_k` of floats, beside the same", r"top_k/(?P<row>)(?P<column>.*)"),
     ],
     "arrays": [
         ("expressions", "statements on one thread", r"(?P<row>[^/]*)/(?P<column>.*)"),

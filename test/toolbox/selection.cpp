@@ -37,6 +37,27 @@ TEST_CASE("a selection in one line has NumPy's bits, for any size and order") {
     }
 }
 
+TEST_CASE("a CPU's selection in a long line is right whether or not its sample is typical") {
+    if (!test::on_cpu()) return;
+    const al::Queue queue = test::queue();
+    define_top();
+    const al::Index size = al::detail::shortest_sampled_line + 1002;
+    std::vector<al::Index> sampled;
+    for (al::Index i = 0; i < al::detail::line_samples; ++i)
+        sampled.push_back(al::detail::sample_place(i, size / al::detail::line_samples));
+    numpy::let("n", size);
+    numpy::let("sampled", al::upload(queue, sampled));
+    for (const char* change :
+         {"", "x[sampled] += 9", "x[sampled] -= 9", "x = x.round()", "x.sort()", "x[-1] = np.nan"}) {
+        CAPTURE(change);
+        numpy::run(std::string("x = rng.normal(size=n); ") + change);
+        const auto x = numpy::make<float, 1>(queue, "x", "x");
+        CHECK_NUMPY(al::median(x), "np.median(x)");
+        CHECK_NUMPY(al::quantile(x, {0, 0.01, 0.77, 1}), "np.array([np.quantile(x, q) for q in (0., .01, .77, 1.)])");
+        for (const al::Index k : {10, 9000}) check_top(al::top_k(x, k), "-x", k, 0);
+    }
+}
+
 TEST_CASE("a selection takes any axes, short or long") {
     const al::Queue queue = test::queue();
     define_top();

@@ -8,6 +8,9 @@
 
 namespace anylane::detail {
 
+inline constexpr Index shortest_sampled_line = 1 << 15;
+inline constexpr Index line_samples = 512;
+
 // Whether a CPU sorts lines side by side, rather than select in each. Only then may they have an `inner` above 1.
 ANYLANE_HOST bool suits_network(Index length, Index count) { return length <= 128 && count >= selection_padding; }
 
@@ -18,11 +21,23 @@ inline namespace ANYLANE_UNIT {
 inline constexpr Index selection_stack_bytes = 24 << 10;
 
 // Returns the highest key.
-template <class T>
-ANYLANE_INLINE SelectionKey<T> write_keys(const T* __restrict from, Index count, SelectionKey<T> flip,
-                                          SelectionKey<T>* __restrict to) {
-    auto top = ~highest<SelectionKey<T>>;
-    for (Index i = 0; i < count; ++i) {
+template <class Isa, class T, class Key = SelectionKey<T>>
+ANYLANE_INLINE Key write_keys(const T* from, Index count, SelectionKey<T> flip, Key* to) {
+    Key top = ~highest<Key>;
+    Index i = 0;
+    if constexpr (Packable<T>) {
+        using P = SelectionPack<Key, Isa>;
+        using Bits = std::conditional_t<AnyReal<T>, Signed<sizeof(T)>, T>;
+        P tops(top);
+        for (; i + P::size() <= count; i += P::size()) {
+            P keys =
+                detail::key_of_bits<T>(convert<Key>(same_bits<Bits>(Simd<T, P::size(), Isa>::load(from + i))), flip);
+            keys.store(to + i);
+            tops = anylane::max(tops, keys);
+        }
+        top = anylane::reduce_max(tops);
+    }
+    for (; i < count; ++i) {
         const auto key = detail::to_key(from[i], flip);
         to[i] = key;
         top = key > top ? key : top;
@@ -64,15 +79,46 @@ struct LineByLine {
         for (Index line = begin; line < end; ++line) visit(line, room, reinterpret_cast<T*>(scratch));
     }
 
-    // Returns the highest key.
-    ANYLANE_INLINE Key read_keys(Index line, Key flip, Key* keys, T* buffer) const {
-        Key top = ~highest<Key>;
-        for (Index first = 0; first < lines.length; first += chunk) {
-            const Index count = smaller(+chunk, lines.length - first);
-            const T* const from = reader.read(line * lines.length + first, count, buffer);
-            top = larger(top, detail::write_keys(from, count, flip, keys + first));
+    // Finds the key of `rank` in a line, and sets `top` to the highest. Of a long line it keeps only the keys between
+    // two of a sample, as Floyd and Rivest do. In the rare case that the rank is not among those, it starts again with
+    // all.
+    template <class Isa>
+    ANYLANE_INLINE Selected<Key> select_in(Index line, Key flip, Index rank, Key* keys, T* buffer, Key& top) const {
+        const Index length = lines.length;
+        Key bounds[] = {~highest<Key>, highest<Key>};
+        bool filters = length >= shortest_sampled_line;
+        if (filters) find_bounds<Isa>(line, flip, rank, keys, buffer, bounds);
+        for (top = ~highest<Key>;; filters = false) {
+            Index below = 0;
+            Index kept = 0;
+            for (Index first = 0; first < length; first += chunk) {
+                const auto count = static_cast<int>(smaller(+chunk, length - first));
+                const T* const from = reader.read(line * length + first, count, buffer);
+                top = larger(top, detail::write_keys<Isa>(from, count, flip, keys + kept));
+                kept += filters ? QuickSelect<Key, Isa>::keep_between(keys + kept, count, bounds[0], bounds[1], below)
+                                : count;
+            }
+            if (rank < below || smaller(rank + 1, length - 1) >= below + kept) continue;
+            Selected<Key> found = QuickSelect<Key, Isa>::run(keys, kept, rank - below);
+            found.below += below;
+            return found;
         }
-        return top;
+    }
+
+private:
+    template <class Isa>
+    ANYLANE_INLINE void find_bounds(Index line, Key flip, Index rank, Key* keys, T* buffer, Key* bounds) const {
+        constexpr Index margin = 40;  // 3.5 standard deviations of the median's rank in the sample
+        const Index interval = lines.length / line_samples;
+        Key* const sample = keys + 2 * line_samples;
+        for (Index i = 0; i < line_samples; ++i)
+            sample[i] = detail::to_key(*reader.read(line * lines.length + sample_place(i, interval), 1, buffer), flip);
+        for (int side = 0; side < 2; ++side) {
+            const Index place = rank / interval + (side == 0 ? -margin : margin);
+            if (place < 0 || place >= line_samples) continue;
+            __builtin_memcpy(keys, sample, line_samples * sizeof(Key));
+            bounds[side] = QuickSelect<Key, Isa>::run(keys, line_samples, place).key;
+        }
     }
 };
 
@@ -89,8 +135,8 @@ struct QuantileBySelection : LineByLine<T> {
     ANYLANE_INLINE void run(Index begin, Index end, char* scratch) const {
         this->for_each_line(begin, end, scratch, [&](Index line, char* room, T* buffer) ANYLANE_INLINE_LAMBDA {
             Key* const keys = reinterpret_cast<Key*>(room);
-            const Key top = this->read_keys(line, 0, keys, buffer);
-            const auto found = QuickSelect<Key, Isa>::run(keys, this->lines.length, quantile.rank);
+            Key top = 0;
+            const auto found = this->template select_in<Isa>(line, 0, quantile.rank, keys, buffer, top);
             results[line] = quantile.template of_keys<T>(found.key, found.next, top);
         });
     }
@@ -120,32 +166,55 @@ struct TopBySelection : LineByLine<T> {
     ANYLANE_INLINE void run(Index begin, Index end, char* scratch) const {
         this->for_each_line(begin, end, scratch, [&](Index line, char* room, T* buffer) ANYLANE_INLINE_LAMBDA {
             Key* const keys = reinterpret_cast<Key*>(room);
-            this->read_keys(line, flip, keys, buffer);
-            const auto last = QuickSelect<Key, Isa>::run(keys, this->lines.length, wanted - 1);
+            Key top = 0;
+            const auto last = this->template select_in<Isa>(line, flip, wanted - 1, keys, buffer, top);
             const Items items = Items::at(room + this->key_bytes() + index_bytes(), room + this->key_bytes());
             collect<Isa>(line, last, items, keys, buffer);
+            const Items out =
+                Items{values, indices} + (inner == 1 ? line * wanted : line / inner * wanted * inner + line % inner);
+            if (wanted <= selection_padding) return place_by_rank<Isa>(items, out, keys);
             SerialSort<Items, Ordering>::run(items, items + wanted, wanted, false, Ordering(masks));
-            const Index first = inner == 1 ? line * wanted : line / inner * wanted * inner + line % inner;
-            for (Index i = 0; i < wanted; ++i) Items{values, indices}.set(first + i * inner, items, i);
+            for (Index i = 0; i < wanted; ++i) out.set(i * inner, items, i);
         });
     }
 
 private:
+    // A stable sort of a few items with no branch to mispredict: each goes to the place that is its number of
+    // predecessors.
+    template <class Isa>
+    ANYLANE_INLINE void place_by_rank(const Items& items, const Items& out, Key* keys) const {
+        using P = SelectionPack<Key, Isa>;
+        for (Index i = 0; i < wanted; ++i) keys[i] = detail::to_key(__builtin_bit_cast(T, items.keys[i]), flip);
+        Key places[selection_padding];
+        for (int first = 0; first < wanted; first += P::size()) {
+            P own = P::load(keys + first);
+            P numbers = lane_numbers<P>() + Key{first};
+            P before(0);
+            for (int i = 0; i < wanted; ++i)
+                before -= (own > keys[i] || (own == keys[i] && numbers > Key{i})).anylane_raw();
+            before.store(places + first);
+        }
+        for (Index i = 0; i < wanted; ++i) out.set(places[i] * inner, items, i);
+    }
+
     // Of the elements that equal the last, it takes the earliest.
     template <class Isa>
     ANYLANE_INLINE void collect(Index line, const Selected<Key>& last, const Items& items, Key* keys, T* buffer) const {
-        using P = Simd<Key, smaller(natural_width<Key, Isa>, selection_padding), Isa>;
+        using P = SelectionPack<Key, Isa>;
         const Index length = this->lines.length;
         Index ties = wanted - last.below;
         for (Index first = 0, taken = 0; first < length && taken < wanted; first += this->chunk) {
             const Index count = smaller(+this->chunk, length - first);
             const T* const from = this->reader.read(line * length + first, count, buffer);
-            detail::write_keys(from, count, flip, keys);
-            for (Index pack = 0; pack < count; pack += P::size()) {
-                const P own = P::load(keys + pack);
-                std::uint64_t hits = (ties > 0 ? own <= last.key : own < last.key).to_ullong();
+            detail::write_keys<Isa>(from, count, flip, keys);
+            for (Index word = 0; word < count; word += 64) {
+                std::uint64_t hits = 0;
+                for (Index i = 0, end = smaller<Index>(64, count - word); i < end; i += P::size()) {
+                    P own = P::load(keys + word + i);
+                    hits |= (ties > 0 ? own <= last.key : own < last.key).to_ullong() << i;
+                }
                 for (; hits != 0; hits &= hits - 1) {
-                    const Index i = pack + __builtin_ctzll(hits);
+                    const Index i = word + __builtin_ctzll(hits);
                     if (i >= count || taken == wanted || (keys[i] == last.key && ties-- <= 0)) continue;
                     items.set(taken++, __builtin_bit_cast(Plain<T>, from[i]),
                               __builtin_bit_cast(Plain<Index>, first + i));
@@ -183,7 +252,7 @@ struct QuantileByNetwork {
         for (Index item = begin; item < end; ++item) {
             const Index outer = item / strips * outers;
             const Index column = item % strips * columns;
-            const Index count = read_keys(outer, column, keys, buffer);
+            const Index count = read_keys<Isa>(outer, column, keys, buffer);
             const Index padded_count = round_up(count, selection_padding);
             for (Index row = 0; row < lines.length; ++row)
                 for (Index i = count; i < padded_count; ++i) keys[row * columns + i] = 0;
@@ -199,13 +268,14 @@ struct QuantileByNetwork {
 
 private:
     // Returns the number of lines.
+    template <class Isa>
     ANYLANE_INLINE Index read_keys(Index outer, Index column, Key* keys, T* buffer) const {
         const Index first = outer * lines.length * lines.inner + column;
         if (outers == 1) {
             const Index count = smaller(columns, lines.inner - column);
             for (Index row = 0; row < lines.length; ++row)
-                detail::write_keys(reader.read(first + row * lines.inner, count, buffer), count, 0,
-                                   keys + row * columns);
+                detail::write_keys<Isa>(reader.read(first + row * lines.inner, count, buffer), count, 0,
+                                        keys + row * columns);
             return count;
         }
         const Index own_outers = smaller(outers, lines.outer - outer);

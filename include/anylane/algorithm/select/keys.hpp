@@ -9,21 +9,25 @@ namespace anylane::detail {
 template <class T>
 using SelectionKey = Signed<larger<std::size_t>(4, sizeof(T))>;
 
-// `flip` is 0, or -1 for the descending order.
-template <class T>
-ANYLANE_INLINE SelectionKey<T> to_key(T value, SelectionKey<T> flip = 0) {
+// `bits` are those of a T, widened to a key or a pack of keys. `flip` is 0, or -1 for the descending order.
+template <class T, class Keys>
+ANYLANE_INLINE Keys key_of_bits(const Keys& bits, SelectionKey<T> flip) {
     using Key = SelectionKey<T>;
     if constexpr (AnyReal<T>) {
-        using Bits = Signed<sizeof(T)>;
-        const auto bits = Key{__builtin_bit_cast(Bits, value)};
-        const Key magnitude = bits & highest<Bits>;
-        const Key negates = (bits >> (8 * sizeof(Key) - 1)) ^ flip;
-        return magnitude > infinity_encoding<T> ? highest<Key> : (magnitude ^ negates) - negates;
-    } else if constexpr (std::is_unsigned_v<T> && sizeof(T) == sizeof(Key)) {
-        return static_cast<Key>(value) ^ ~highest<Key> ^ flip;
+        Keys magnitude = bits & Key{highest<Signed<sizeof(T)>>};
+        Keys negates = (bits >> (8 * sizeof(Key) - 1)) ^ flip;
+        return anylane::select(magnitude > Key{infinity_encoding<T>}, Keys(highest<Key>),
+                               (magnitude ^ negates) - negates);
     } else {
-        return Key{value} ^ flip;
+        return bits ^ (std::is_unsigned_v<T> && sizeof(T) == sizeof(Key) ? flip ^ ~highest<Key> : flip);
     }
+}
+
+template <class T>
+ANYLANE_INLINE SelectionKey<T> to_key(T value, SelectionKey<T> flip = 0) {
+    if constexpr (AnyReal<T>)
+        return key_of_bits<T, SelectionKey<T>>(__builtin_bit_cast(Signed<sizeof(T)>, value), flip);
+    else return key_of_bits<T>(static_cast<SelectionKey<T>>(value), flip);
 }
 
 // The value of an ascending key.

@@ -10,12 +10,23 @@ namespace anylane::detail {
 // How many keys past the last a quickselect may touch. It is also its sample's size, and no pack is wider.
 inline constexpr int selection_padding = 16;
 
+// One register, since compressing two costs more than twice as much.
+template <class Key, class Isa>
+using SelectionPack = Simd<Key, smaller(larger<int>(1, Isa::register_bytes / sizeof(Key)), selection_padding), Isa>;
+
 template <class Key>
 struct Selected {
     Key key;
     Key next;     // the key of the following rank, if there is one
     Index below;  // how many keys are less than `key`
 };
+
+// The place of sample i in a stratified sample: one from each interval, at an offset that periodic input cannot follow.
+ANYLANE_INLINE Index sample_place(Index i, Index interval, Index round = 0) {
+    const std::uint64_t random =
+        static_cast<std::uint64_t>(round * selection_padding + i + 1) * 0x9E3779B97F4A7C15U >> 32;
+    return i * interval + static_cast<Index>(random * static_cast<std::uint32_t>(interval) >> 32);
+}
 
 // A round counts the keys on either side of a pivot, and then compresses the side that holds the rank, in place.
 // Neither pass has a branch that depends on a key.
@@ -25,9 +36,9 @@ public:
     // Finds the key of `rank` among `size`, and overwrites them.
     ANYLANE_INLINE static Selected<Key> run(Key* keys, Index size, Index rank) {
         Selected<Key> found{0, highest<Key>, 0};
-        for (std::uint64_t random = 0;;) {
+        for (Index round = 0;; ++round) {
             for (int i = 0; i < selection_padding; i += width) P(highest<Key>).store(keys + size + i);
-            found.key = choose_pivot(keys, size, rank, random);
+            found.key = choose_pivot(keys, size, rank, round);
             const P pivot(found.key);
             Index less = 0;
             Index not_greater = 0;
@@ -49,22 +60,44 @@ public:
         }
     }
 
-private:
-    static constexpr int width = smaller(natural_width<Key, Isa>, selection_padding);
-    static constexpr int samples = selection_padding;
-    using P = Simd<Key, width, Isa>;
+    // Moves the keys from `low` to `high` to the front, and returns their number. Adds that of the lower ones to
+    // `below`.
+    ANYLANE_INLINE static Index keep_between(Key* keys, int size, Key low, Key high, Index& below) {
+        Key* to = keys;
+        int i = 0;
+        if constexpr (compress_group<P> > 1) {
+            P lower(0);
+            for (; i + width <= size; i += width) {
+                P own = P::load(keys + i);
+                auto is_lower = own < low;
+                auto stays = !(is_lower || own > high);
+                lower -= is_lower.anylane_raw();
+                detail::compress_to_front(own, stays).store(to);
+                to += anylane::reduce_count(stays);
+            }
+            below += anylane::reduce(lower);
+        }
+        int lower = 0;
+        for (; i < size; ++i) {
+            const Key key = *to = keys[i];
+            lower += int{key < low};
+            to += int{key >= low} & int{key <= high};
+        }
+        below += lower;
+        return to - keys;
+    }
 
-    // Of few keys, the very one. Of more, one from a stratified random sample, a little nearer to the middle than the
+private:
+    using P = SelectionPack<Key, Isa>;
+    static constexpr int width = P::size();
+    static constexpr int samples = selection_padding;
+
+    // Of few keys, the very one. Of more, one from a sample, a little nearer to the middle than the
     // rank is, so that the rank is likely to be on the smaller side.
-    ANYLANE_INLINE static Key choose_pivot(const Key* keys, Index size, Index rank, std::uint64_t& random) {
+    ANYLANE_INLINE static Key choose_pivot(const Key* keys, Index size, Index rank, Index round) {
         if (size <= samples) return key_of_rank(keys, static_cast<int>(rank));
         Key sample[samples];
-        const Index interval = size / samples;
-        const auto spread = static_cast<std::uint64_t>(smaller<Index>(interval, Index{1} << 32));
-        for (int i = 0; i < samples; ++i) {
-            random = random * 6364136223846793005U + 1442695040888963407U;
-            sample[i] = keys[i * interval + static_cast<Index>((random >> 32) * spread >> 32)];
-        }
+        for (int i = 0; i < samples; ++i) sample[i] = keys[sample_place(i, size / samples, round)];
         const auto place = static_cast<int>(static_cast<float>(rank) / static_cast<float>(size) * samples);
         return key_of_rank(sample, place < samples / 2 ? place + 1 : smaller(place, samples - 1) - 1);
     }
@@ -134,7 +167,7 @@ private:
 // algorithm 5.2.2M). `columns` is a multiple of `selection_padding`.
 template <class Isa, class Key>
 ANYLANE_INLINE void sort_columns(Key* keys, int rows, Index columns, Index pitch) {
-    using P = Simd<Key, smaller(natural_width<Key, Isa>, selection_padding), Isa>;
+    using P = SelectionPack<Key, Isa>;
     const int half = next_power_of_two(rows) / 2;
     for (int bit = half; bit > 0; bit /= 2) {
         for (int upper = half, wanted = 0, distance = bit; distance > 0;
