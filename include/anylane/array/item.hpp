@@ -29,7 +29,7 @@ template <ArrayLike X, detail::Integer... I>
         return anylane::item(x, Point<X::rank>{detail::scalar_as<Index>("item", indices)...});
     } else {
         const Index size = x.size();
-        const Index offset = (Index{0} + ... + detail::scalar_as<Index>("item", indices));
+        const auto offset = (Index{0} + ... + detail::scalar_as<Index>("item", indices));
         if (sizeof...(I) == 0 && size != 1)
             detail::fail("item: the shape ", x.shape(), " does not have one element; give an index");
         if (offset < -size || offset >= size)
