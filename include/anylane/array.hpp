@@ -7,11 +7,14 @@
 #include <anylane/array/copy.hpp>
 #include <anylane/array/cumulative.hpp>
 #include <anylane/array/functions.hpp>
+#include <anylane/array/histogram.hpp>
+#include <anylane/array/item.hpp>
 #include <anylane/array/make.hpp>
 #include <anylane/array/matmul.hpp>
 #include <anylane/array/member.hpp>
 #include <anylane/array/print.hpp>
 #include <anylane/array/reductions_into.hpp>
+#include <anylane/array/searching.hpp>
 #include <anylane/array/slice.hpp>
 #include <anylane/array/transfer.hpp>
 #include <anylane/core/version.hpp>

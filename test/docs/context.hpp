@@ -103,6 +103,10 @@ extern al::Array<Point> points;
 extern al::Array<float, 2> a;
 }  // namespace sorting_page
 
+namespace statistics_page {
+extern al::Array<float, 2> a;
+}
+
 namespace tracing_page {
 using Smooth = AnyKernel;
 extern al::Array<float, 2> field;

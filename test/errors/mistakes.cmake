@@ -86,6 +86,7 @@ mistake(sum_of_masks "(x > 0) * (x < 1)" "(x > 0) + (x < 1)" "anylane: a sum or 
 mistake(vector_operand "x + noise" "x * 2 + host" "anylane: .*upload host data first")
 set(sort_header "anylane: include <anylane/sort.hpp>")
 mistake(sorted_copy "x + noise" "al::sort(x)" "${sort_header}")
+mistake(median_of_axes "x + noise" "al::median(x, {0, 1})" "${sort_header}")
 mistake(sort_in_place "marks.row(0) = bottom" "al::sort(q, x, al::descending)" "${sort_header}")
 
 # No library can word this error, but it must come once, and not for each instruction set.

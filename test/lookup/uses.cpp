@@ -234,6 +234,24 @@ void sorts(const al::Queue& queue, Items& items, al::Array<user::Record>& record
     al::sort_index(queue, user::Lazy<float>{}, numbers, numbers, 0);
 }
 
+void statistics(al::Array<float>& numbers, Items& items) {
+    const auto line = numbers + user::Lazy<float>{};
+    const auto table = numbers + user::Lazy<float, 2>{};
+    al::standard_deviation(numbers.queue(), table, numbers, {0, 1});
+    al::cumulative_prod(table, 0, al::include_initial);
+    (void)al::item(items, 0);
+    (void)al::item(table, 0);
+    (void)al::nonzero(table);
+    (void)al::searchsorted(line, line);
+    (void)al::interp(line, line, line);
+    (void)al::histogram(table);
+    (void)al::histogram(table, line);
+    (void)al::median(table);
+    (void)al::quantile(table, 0.5, {0, 1});
+    (void)al::top_k(table, 1);
+    (void)al::unique_all(table);
+}
+
 void pointers(const al::Queue& queue, Item* first, Item* last, int* numbers, al::Index* count) {
     al::generate(queue, first, last, user::ToItem{});
     al::transform(queue, first, last, first, First{});
