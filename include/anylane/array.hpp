@@ -10,6 +10,8 @@
 #include <anylane/array/frequencies.hpp>
 #include <anylane/array/functions.hpp>
 #include <anylane/array/join.hpp>
+#include <anylane/array/histogram.hpp>
+#include <anylane/array/item.hpp>
 #include <anylane/array/make.hpp>
 #include <anylane/array/matmul.hpp>
 #include <anylane/array/member.hpp>
@@ -18,6 +20,7 @@
 #include <anylane/array/products.hpp>
 #include <anylane/array/reductions_into.hpp>
 #include <anylane/array/repeat.hpp>
+#include <anylane/array/searching.hpp>
 #include <anylane/array/slice.hpp>
 #include <anylane/array/transfer.hpp>
 #include <anylane/array/triangles.hpp>
