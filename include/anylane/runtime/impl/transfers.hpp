@@ -14,6 +14,17 @@ inline bool sides_may_overlap(const Transfer& transfer) {
     return gap >= 0 ? gap < last.from_pitch + transfer.row_bytes : -gap < last.to_pitch + transfer.row_bytes;
 }
 
+// Like `find_place`, but it also knows the memory of other libraries that is among the call's arrays.
+[[gnu::noinline]] inline Place place_in(const OpenCall& call, const void* address) {
+    Place place = find_place(address);
+    for (const ArrayUse* use = call.uses; use != call.uses_end && place.device == nullptr; ++use) {
+        const Block& block = use->memory->block;
+        if (reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(block.data) < block.bytes)
+            place = {use->memory->home->device, block.kind};
+    }
+    return place;
+}
+
 // Copies where the device memory on either side belongs to one back end at most. If that is not the stream's back end,
 // the memory's own device does the copy while the caller waits.
 [[gnu::noinline]] inline void copy_directly(Stream& stream, const Transfer& transfer, Place from, Place to) {
@@ -58,8 +69,8 @@ inline bool sides_may_overlap(const Transfer& transfer) {
 }  // namespace unit
 
 ANYLANE_IMPL void enqueue_transfer(OpenCall& call, const SharedPtr<Stream>& stream, const Transfer& transfer) {
-    const Place from = find_place(transfer.from);
-    const Place to = find_place(transfer.to);
+    const Place from = place_in(call, transfer.from);
+    const Place to = place_in(call, transfer.to);
     // The caller may free or change memory that is not an array's as soon as we return. The first wait keeps a driver
     // from reading it early, and fails before anything is enqueued where waiting is not allowed.
     const bool blocks = (from.device == nullptr || to.device == nullptr) && !stream->records;
