@@ -30,7 +30,7 @@ int main() {
     const al::Subarray<float, 2> shared = al::from_dlpack<float, 2>(queue, tensor);
     CHECK(has(al::download(shared), {1, 4, 2, 5, 3, 6}));
 
-    DLManagedTensor* const unversioned = al::to_dlpack<DLManagedTensor>(queue, x.view());
+    auto* const unversioned = al::to_dlpack<DLManagedTensor>(queue, x.view());
     CHECK(has(al::download(al::from_dlpack<float, 2>(queue, unversioned)), {1, 2, 3, 4, 5, 6}));
     queue.wait();
 #endif

@@ -29,7 +29,7 @@ struct Foreign {
 
     al::Shape<3> shape;
     al::Point<3> strides;
-    Tensor tensor{};
+    Tensor tensor;
     std::atomic<int> releases = 0;
 };
 

@@ -92,7 +92,7 @@ def write(x, order, dtype, version):
             const std::string type = std::array{"<f8", ">i4", ">f8", "<i4", "<f8"}[turn % 5];
             const std::string version = std::to_string(turn++ % 3 + 1);
             INFO(shape << " " << order << " " << type << " " << version);
-            numpy::run("write(x, '" + order + "', '" + type + "', " + version + ")");
+            numpy::run(al::detail::concat("write(x, '", order, "', '", type, "', ", version, ")"));
             CHECK_NUMPY(al::load_npy<double, 3>(queue, folder / "x.npy"), "x.astype(float)");
         }
     }
