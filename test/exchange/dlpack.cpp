@@ -71,9 +71,8 @@ TEST_CASE("a tensor of any strides is read and written where it lies, and export
             const al::Strided<double, 3> view = al::from_dlpack<double, 3>(queue, out);
             CHECK((view.data() == out.data && view.shape() == y.shape()));
             CHECK(foreign.releases == 0);
-            queue.wait();
         }
-        CHECK(foreign.releases == 1);
+        REQUIRE(foreign.is_released_soon());
     }
 }
 
@@ -83,6 +82,9 @@ TEST_CASE("an imported tensor outlives its slices and their pending work, and dr
     Grid copied(queue, {1, 3, 4});
     Foreign foreign(x);
     foreign.tensor.dl_tensor.strides = nullptr;  // dense
+    CHECK_NUMPY(al::from_dlpack<double, 3>(queue, &foreign.tensor), "x");
+    REQUIRE(foreign.releases.exchange(0) == 1);  // at once, since its queue was idle
+
     const test::Held held;
     {
         const auto part = al::from_dlpack<double, 3>(queue, &foreign.tensor).slice(al::Slice{1});

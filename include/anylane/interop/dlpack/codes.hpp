@@ -1,7 +1,7 @@
 // DLPack's codes for element types, devices and streams.
 #pragma once
 
-#include <anylane/math/complex.hpp>
+#include <anylane/math/narrowing.hpp>
 #include <anylane/runtime/queue.hpp>
 
 #include <dlpack/dlpack.h>
