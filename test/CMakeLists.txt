@@ -1,5 +1,6 @@
 # A few programs, each run once per device and instruction set.
 find_package(Catch2 REQUIRED)
+find_path(ANYLANE_DLPACK_INCLUDE dlpack/dlpack.h PATHS "${PROJECT_SOURCE_DIR}/build/python/include" NO_DEFAULT_PATH)
 include(precompile.cmake)
 
 add_library(test_main OBJECT support/main.cpp)
@@ -125,6 +126,22 @@ foreach(suite toolbox signal linalg exchange)
         target_link_libraries(test_${suite} PRIVATE test_oracle)
     endif()
 endforeach()
+
+if(TARGET test_exchange)
+    target_include_directories(test_exchange SYSTEM PRIVATE "${ANYLANE_DLPACK_INCLUDE}")
+    block()
+        set(Python_EXECUTABLE "${ANYLANE_ORACLE_PYTHON}")
+        add_subdirectory(../example/python python)
+    endblock()
+    target_link_libraries(running_sum PRIVATE anylane::runtime)
+    target_compile_options(running_sum PRIVATE ${anylane_warnings})
+    foreach(device serial openmp)
+        add_test(NAME example.python.${device}
+            COMMAND "${ANYLANE_ORACLE_PYTHON}" -B "${PROJECT_SOURCE_DIR}/example/python/test.py")
+        set_tests_properties(example.python.${device} PROPERTIES
+            ENVIRONMENT "ANYLANE_DEVICE=${device};PYTHONPATH=$<TARGET_FILE_DIR:running_sum>;${environment}")
+    endforeach()
+endif()
 
 if(ANYLANE_GPU STREQUAL "SIM" AND simulation IN_LIST ANYLANE_SUITES)
     anylane_add_simulator_tests(test_simulation MODES threads blocks DEVICES sim32)

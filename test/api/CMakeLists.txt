@@ -3,7 +3,7 @@
 list(TRANSFORM places REPLACE "\\..*" "")
 list(REMOVE_DUPLICATES places)
 
-set(names numbers kernels algorithms arrays)
+set(names numbers kernels algorithms arrays exchange)
 if(TARGET anylane::mpi)
     list(APPEND names mpi)
 endif()
@@ -40,6 +40,11 @@ endif()
 if(TARGET anylane::fft AND NOT CMAKE_CROSSCOMPILING)
     target_link_libraries(api_arrays PRIVATE anylane::fft)
     target_compile_definitions(api_arrays PRIVATE WITH_FFT)
+endif()
+
+if(ANYLANE_DLPACK_INCLUDE)
+    target_include_directories(api_exchange SYSTEM PRIVATE "${ANYLANE_DLPACK_INCLUDE}")
+    target_compile_definitions(api_exchange PRIVATE WITH_DLPACK)
 endif()
 
 # A variable is read if it shows in the output: as its effect, or in the error for a bad value.

@@ -2,8 +2,10 @@
 //
 // That script declares each of the library's function names in `user`. So only types go there, and calls stay outside.
 #include <anylane/anylane.hpp>
+#include <anylane/interop/dlpack.hpp>
 #include <anylane/interop/fft.hpp>
 #include <anylane/interop/mpi.hpp>
+#include <anylane/npy.hpp>
 #include <anylane/sort.hpp>
 
 #include <ostream>
@@ -308,6 +310,11 @@ void simulation(const al::Queue& queue, user::Fields<al::Array>& fields, Items& 
     al::fill_ghosts(queue, al::column_major(grid.data(), {1, 1}), {0, 0}, edge);
     al::assign(queue, counts, al::member(items, &Item::value));
     al::download(queue, al::Strided{items.view()});
+}
+
+DLManagedTensorVersioned* exchange(const al::Array<int>& counts) {
+    al::save_npy("counts.npy", al::map(First{}, counts));
+    return al::to_dlpack(al::map(First{}, counts));
 }
 
 void graphs(const al::Queue& queue) {
