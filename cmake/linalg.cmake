@@ -1,0 +1,25 @@
+# The targets for <anylane/interop/linalg.hpp>. anylane::linalg exists where LAPACKE and CBLAS are installed, and
+# anylane::linalg_gpu, which does without them, where cuSOLVER and cuBLAS are.
+block()
+    set(vendors "")
+    if(CMAKE_CUDA_COMPILER_LOADED)
+        find_package(CUDAToolkit QUIET)
+        if(TARGET CUDA::cusolver AND TARGET CUDA::cublas)
+            set(vendors CUDA::cusolver CUDA::cublas)
+            add_library(anylane::linalg_gpu INTERFACE IMPORTED ${_anylane_scope})
+            target_compile_definitions(anylane::linalg_gpu INTERFACE ANYLANE_NO_LAPACKE)
+            target_link_libraries(anylane::linalg_gpu INTERFACE anylane::anylane ${vendors})
+        endif()
+    endif()
+
+    find_path(ANYLANE_LAPACKE_INCLUDE lapacke.h PATH_SUFFIXES openblas lapacke)
+    find_path(ANYLANE_CBLAS_INCLUDE cblas.h PATH_SUFFIXES openblas cblas)
+    find_library(ANYLANE_LAPACKE_LIBRARY lapacke)
+    find_library(ANYLANE_CBLAS_LIBRARY NAMES cblas openblas blas)
+    if(ANYLANE_LAPACKE_INCLUDE AND ANYLANE_CBLAS_INCLUDE AND ANYLANE_LAPACKE_LIBRARY AND ANYLANE_CBLAS_LIBRARY)
+        add_library(anylane::linalg INTERFACE IMPORTED ${_anylane_scope})
+        target_include_directories(anylane::linalg SYSTEM INTERFACE "${ANYLANE_LAPACKE_INCLUDE}" "${ANYLANE_CBLAS_INCLUDE}")
+        target_link_libraries(anylane::linalg INTERFACE anylane::anylane "${ANYLANE_LAPACKE_LIBRARY}"
+            "${ANYLANE_CBLAS_LIBRARY}" ${vendors})
+    endif()
+endblock()
