@@ -30,6 +30,10 @@ TEST_CASE("linalg: takes slices, expressions and temporaries") {
     CHECK_NUMPY(la::svdvals(al::transpose(a)), "la.svdvals(a)", exact);
     CHECK_NUMPY(la::svdvals(-la::matmul(corner, corner)), "la.svdvals(corner @ corner)", exact);
 
+    auto square = make<double, 2>("square", "normal(4, 4) + 4 * np.eye(4)");
+    la::inv(test::queue(), -square, square);
+    CHECK_NUMPY(square, "la.inv(-square)", exact);
+
     const auto fit = la::lstsq(al::transpose(a), a.row(3));
     CHECK_NUMPY(fit.solution, "np.eye(70)[3]", exact);
     CHECK(fit.residuals.shape() == al::Shape<1>{1});
@@ -117,6 +121,10 @@ TEST_CASE("linalg: norms") {
         CHECK_NUMPY(la::matrix_norm(a, order), "la.matrix_norm(a, ord=float(order))", exact);
     }
 
+    const auto stack = make<double, 3>("stack", "normal(2, 3, 4)");
+    CHECK_NUMPY(la::matrix_norm(stack), "la.matrix_norm(stack)", exact);
+    CHECK_NUMPY(la::matrix_norm(stack, la::nuclear), "la.matrix_norm(stack, ord='nuc')", exact);
+
     const auto z = make<ComplexDouble, 2>("z", "np.array([normal(4), [1, np.nan, 2, 0], [0, 1, np.inf, 2]])");
     CHECK_NUMPY(la::vector_norm(z, al::Axis{-1}), "la.vector_norm(z, axis=-1)", exact);
     for (const double order : {0.0, 1.0, 2.0, 0.5, 3.0, -1.5, infinity, -infinity}) {
@@ -164,7 +172,9 @@ TEST_CASE("linalg: NaN and infinities spread through direct methods, and are an 
     numpy::let("r", la::qr(a).r);
     numpy::let("det", la::det(a));
     numpy::let("fit", la::lstsq(good, a).solution);
-    CHECK(numpy::holds("not any(np.isfinite(each).all() for each in (x, inverse, r, det, fit))"));
+    CHECK(numpy::holds("not any(np.isfinite(each).all() for each in (r, det, fit))"));
+    // A division by an infinite pivot may give 0.
+    CHECK(numpy::holds("np.isinf(bad) or (np.isnan(x).any() and np.isnan(inverse).any())"));
 
     const al::Queue q = a.queue();
     check_failure(q, [&] { return la::cholesky(a); }, {"cholesky on", "holds a NaN or an infinity"});
@@ -230,10 +240,13 @@ TEST_CASE("linalg: the forms with a queue may be nodes") {
                       {"impatient"});
 }
 
-// From this order on, OpenBLAS uses its threads, and much stack.
-TEST_CASE("linalg: a large system") {
+// At this order a copy has tiles of every kind, and OpenBLAS uses its threads.
+TEST_CASE("linalg: a large matrix") {
     const auto a = make<double, 2>("a", "normal(300, 300) + 40 * np.eye(300)");
     CHECK_NUMPY(la::inv(a), "la.inv(a)", exact);
+    CHECK_NUMPY(la::qr(a).r, "la.qr(a).R", exact);
+    CHECK_NUMPY(la::cholesky(a), "la.cholesky(a)", exact);
+    CHECK_NUMPY(la::eigvalsh(a, la::Triangle::upper), "la.eigvalsh(a, 'U')", exact);
 }
 
 }  // namespace linalg_test

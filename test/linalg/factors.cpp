@@ -96,7 +96,8 @@ TEMPLATE_TEST_CASE("linalg: least squares of any shape and rank", "", float, dou
 
 TEMPLATE_TEST_CASE("linalg: products", "", float, double, ComplexFloat, ComplexDouble) {
     constexpr double close = tolerance<TestType>;
-    for (const char* sizes : {"3, 4, 5", "1, 4, 5", "3, 4, 1", "3, 1, 5", "1, 4, 1", "40, 33, 35", "0, 4, 5", "3, 0, 5"}) {
+    for (const char* sizes :
+         {"3, 4, 5", "1, 4, 5", "3, 4, 1", "3, 1, 5", "1, 4, 1", "40, 33, 35", "0, 4, 5", "3, 0, 5"}) {
         INFO(sizes);
         numpy::run(std::string("m, k, n = ") + sizes);
         const auto a = make<TestType, 3>("a", "normal(2, m, k)");

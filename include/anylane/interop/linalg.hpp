@@ -262,7 +262,8 @@ template <detail::algebra::Stack A, detail::NumericArray B>
 
     Lstsq<T, B::rank> result{
         detail::result_array<T>(queue, algebra::without_added_axis<2, B::rank>(Shape<2>{n, columns})),
-        detail::result_array<R>(queue, Shape<1>{0}), 0, detail::result_array<R>(queue, Shape<1>{detail::smaller(m, n)})};
+        detail::result_array<R>(queue, Shape<1>{0}), 0,
+        detail::result_array<R>(queue, Shape<1>{detail::smaller(m, n)})};
     auto rank = detail::result_array<Index>(queue, Shape<1>{1});
     auto misfit = detail::result_array<T>(queue, Shape<2>{m > n ? m : 0, columns});
     {
@@ -403,11 +404,11 @@ template <detail::algebra::Stack A>
 template <detail::algebra::Stack A>
 [[nodiscard]] auto matrix_norm(const A& a, Nuclear /*order*/) {
     const char* const call = "matrix_norm";
-    return detail::algebra::norm_of_rows(call, detail::algebra::singular_values_of({call, detail::queue_of(call, a)}, a),
-                                         1);
+    return detail::algebra::norm_of_rows(call,
+                                         detail::algebra::singular_values_of({call, detail::queue_of(call, a)}, a), 1);
 }
 
-}  // namespace unit
+}  // namespace ANYLANE_LINALG_UNIT
 }  // namespace anylane::linalg
 
 #include <anylane/core/pop_macros.hpp>

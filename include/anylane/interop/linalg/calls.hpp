@@ -92,9 +92,10 @@ template <class T, class U>
 ANYLANE_HOST bool may_overlap(const Matrices<T>& x, const Matrices<U>& dense) {
     if (x.size() == 0) return false;
     const Layout<3> layout{0, {x.stride, x.row_stride, x.column_stride}};
-    const auto [least, most] = layout.bounds({x.count, x.rows, x.columns});
+    const OffsetRange range = layout.bounds(Shape<3>{x.count, x.rows, x.columns});
     const auto address = [](const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
-    return address(x.data + least) < address(dense.data + dense.size()) && address(dense.data) <= address(x.data + most);
+    return address(x.data + range.low) < address(dense.data + dense.size()) &&
+           address(dense.data) <= address(x.data + range.high);
 }
 
 inline namespace ANYLANE_LINALG_UNIT {
@@ -223,5 +224,5 @@ void product_into(Call call, const A& a, const B& b, Out& out) {
     detail::write_result(call, out, product.template new_array<Result>());
 }
 
-}  // namespace unit
+}  // namespace ANYLANE_LINALG_UNIT
 }  // namespace anylane::detail::algebra

@@ -208,8 +208,11 @@ public:
         for (Index matrix = 0; matrix < p.count; ++matrix) {
             const std::vector<float> a = widened(p.a, matrix, p.m, p.k);
             const std::vector<float> b = widened(p.b, matrix, p.k, p.n);
-            Lapack<float>{}.gemm(
-                {1, p.m, p.n, p.k, {a.data(), false, p.m, 0}, {b.data(), false, p.k, 0}, sums.data(), false});
+            using Floats = Product<float, float>;
+            const Floats::Factor left{a.data(), false, p.m, 0};
+            const Floats::Factor right{b.data(), false, p.k, 0};
+            const Floats wide{1, p.m, p.n, p.k, left, right, sums.data(), false};
+            Lapack<float>().gemm(wide);
             for (const float sum : sums) *next++ = static_cast<Out>(sum);
         }
     }

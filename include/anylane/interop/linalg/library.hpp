@@ -21,8 +21,8 @@ struct ThrowOnFailure {
     ANYLANE_HOST void operator()() const {
         for (Index k = 0; k < count; ++k) {
             if (statuses[k] == 0) continue;
-            const std::string start =
-                concat(call, " on ", device.name(), ": ", count == 1 ? "the matrix" : concat("matrix ", k, " of the stack"));
+            const std::string start = concat(call, " on ", device.name(), ": ",
+                                             count == 1 ? "the matrix" : concat("matrix ", k, " of the stack"));
             const int pivot = statuses[k] - 1;
             if (failure == Failure::singular) fail(start, " is singular: pivot ", pivot, ", counted from 0, is zero");
             if (failure == Failure::indefinite)
@@ -123,5 +123,5 @@ void enqueue_product(Call call, const Product<T, Out>& product) {
     algebra::with_lapack<T>(call, 1, [product](const auto& library, Index) { library.gemm(product); });
 }
 
-}  // namespace unit
+}  // namespace ANYLANE_LINALG_UNIT
 }  // namespace anylane::detail::algebra

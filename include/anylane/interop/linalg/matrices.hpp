@@ -60,7 +60,8 @@ template <class T>
 class Workspace : public Matrices<T> {
 public:
     ANYLANE_HOST Workspace(Call call, Index matrices, Index m, Index n)
-        : memory_(call.queue, checked_size(call.name, call.queue.device().name(), Shape<3>{matrices, m, n}, sizeof(T))) {
+        : memory_(call.queue,
+                  checked_size(call.name, call.queue.device().name(), Shape<3>{matrices, m, n}, sizeof(T))) {
         static_cast<Matrices<T>&>(*this) = row_major(memory_.view().data(), matrices, n, m).transposed();
     }
 
@@ -84,7 +85,7 @@ ANYLANE_INLINE bool is_finite(const T& value) {
     else return anylane::isfinite(static_cast<lazy::AtLeastFloat<T>>(value));
 }
 
-// The blocks take the tiles in turns. `to` is written along its rows.
+// The blocks take the tiles in turns. The rows of `to` are contiguous.
 template <class T>
 struct CopyKernel {
     static constexpr bool anylane_baseline_only = true;
@@ -98,16 +99,38 @@ struct CopyKernel {
 
     template <class Acc>
     ANYLANE_INLINE void operator()(const Acc& acc) const {
-        const CopyKernel own = *this;  // which no store can alias
         check_reachable(to.data);
         for (Index number = acc.block_index(); number < tiles.product(); number += blocks) {
             const Point<3> place = unflatten(number, tiles);
+            const Index k = place[0];
             const Index top = place[1] * tile[0];
             const Index left = place[2] * tile[1];
-            const Shape<2> shape{smaller(tile[0], to.rows - top), smaller(tile[1], to.columns - left)};
-            anylane::for_each(acc, shape, [&](const Point<2>& p) ANYLANE_INLINE_LAMBDA {
-                own.to.at(place[0], top + p[0], left + p[1]) = own.element(place[0], top + p[0], left + p[1]);
-            });
+            const Index bottom = smaller(top + tile[0], to.rows) - 1;
+            const Index right = smaller(left + tile[1], to.columns) - 1;
+            const auto store = [&](const auto& value_at) ANYLANE_INLINE_LAMBDA {
+                T* const corner = &to.at(k, top, left);
+                const Index pitch = to.row_stride;
+                anylane::for_each(acc, Shape<2>{bottom + 1 - top, right + 1 - left},
+                                  [&](const Point<2>& p)
+                                      ANYLANE_INLINE_LAMBDA { corner[p[0] * pitch + p[1]] = value_at(p[0], p[1]); });
+            };
+
+            // Most tiles lie wholly on one side of the diagonal, and inside the source.
+            const Part side = right < top ? Part::lower : bottom < left ? Part::upper : Part::all;
+            const bool is_inside = bottom < from.rows && right < from.columns;
+            if (is_inside && (options.part == Part::all || options.part == side)) {
+                const T* const corner = &from.at(k, top, left);
+                const Index down = from.row_stride;
+                const Index across = from.column_stride;
+                const auto plain = [=](Index i, Index j)
+                                       ANYLANE_INLINE_LAMBDA { return corner[i * down + j * across]; };
+                if (options.non_finite == nullptr) store(plain);
+                else store([&](Index i, Index j) ANYLANE_INLINE_LAMBDA { return screened(plain(i, j), k); });
+            } else if (is_inside && side != Part::all) {
+                store([](Index, Index) ANYLANE_INLINE_LAMBDA { return T{}; });
+            } else {
+                store([&](Index i, Index j) ANYLANE_INLINE_LAMBDA { return element(k, top + i, left + j); });
+            }
         }
     }
 
@@ -117,7 +140,11 @@ struct CopyKernel {
         T value = from.at(k, i, j);
         if constexpr (ComplexNumber<T>)
             if (options.is_hermitian && i == j) value.imag(0);
-        if (options.non_finite == nullptr || algebra::is_finite(value)) return value;
+        return options.non_finite == nullptr ? value : screened(value, k);
+    }
+
+    ANYLANE_INLINE T screened(T value, Index k) const {
+        if (algebra::is_finite(value)) return value;
         anylane::atomic_store(options.non_finite[k], 1);
         return T{};
     }
@@ -125,18 +152,20 @@ struct CopyKernel {
 
 inline namespace ANYLANE_UNIT {
 
-// The sides are the very same elements, or do not overlap. A CPU copies on one thread, since OpenMP's others would go
-// on spinning, on the cores that the BLAS's own threads need next.
+// `to` is dense, and is either the very same elements as `from` or apart from them. A CPU copies on one thread, since
+// OpenMP's others would go on spinning, on the cores that the BLAS's own threads need next.
 template <class T>
 void copy_matrices(Call call, Matrices<T> to, Matrices<const T> from, CopyOptions options = {}) {
     if (to.size() == 0) return;
-    if (to.column_stride != 1 || to.columns == 1) {
+    if (to.column_stride != 1 || (to.columns == 1 && to.row_stride == 1)) {
         to = to.transposed();
         from = from.transposed();
         if (options.part != Part::all) options.part = options.part == Part::lower ? Part::upper : Part::lower;
     }
     constexpr Index tile_size = 1024;
-    const Index width = smaller<Index>(to.columns, from.column_stride > 1 ? 32 : tile_size);
+    // A transposition reads a cache line for each column of a tile, and those may all fall into one set of 8.
+    const Index widest = from.column_stride > 1 ? 8 : options.part == Part::all ? tile_size : 32;
+    const Index width = smaller(to.columns, widest);
     const Shape<2> tile{tile_size / width, width};
     const Shape<3> tiles{to.count, divide_up(to.rows, tile[0]), divide_up(to.columns, tile[1])};
     const Index blocks = is_cpu(call.queue) ? 1 : tiles.product();

@@ -58,7 +58,9 @@ struct NormOfOrder : Fold<NormOfOrder<R>> {
     ANYLANE_INLINE R result(R total) const { return has_powers() ? power(total, 1 / order) : total; }
 
 private:
-    ANYLANE_INLINE bool has_powers() const { return order != 0 && order != 1 && order != infinity && order != -infinity; }
+    ANYLANE_INLINE bool has_powers() const {
+        return order != 0 && order != 1 && order != infinity && order != -infinity;
+    }
 
     ANYLANE_INLINE R term(R magnitude) const {
         if (order == 0) return magnitude != 0 ? 1 : 0;
@@ -93,7 +95,8 @@ auto norm_of_order(const char* call, const X& x, double order, A... axis) {
     using R = RealPart<Inexact<ElementOf<X>>>;
     if (order != order) fail(call, ": the order is NaN");
     const R if_empty = order < 0 ? NormOfOrder<R>::infinity : 0;
-    return detail::fold_array(call, NormOfOrder<R>{{}, static_cast<R>(order)}, if_empty, algebra::as_inexact(x), axis...);
+    return detail::fold_array(call, NormOfOrder<R>{{}, static_cast<R>(order)}, if_empty, algebra::as_inexact(x),
+                              axis...);
 }
 
 // A value for a vector, and else an array.

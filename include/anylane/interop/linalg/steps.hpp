@@ -116,8 +116,8 @@ void multiply(Call call, const Matrices<const T>& a, const Matrices<const T>& b,
     if (a.columns == 0) return algebra::copy_matrices<Out>(call, c, {});
     std::optional<Workspace<T>> copies[2];
     const auto factor = [&](Matrices<const T> x, std::optional<Workspace<T>>& copy) {
-        const bool suits = (x.is_column_major() || x.transposed().is_column_major()) && x.stride >= 0 &&
-                           is_aligned(x.data, sizeof(T));
+        const bool suits =
+            (x.is_column_major() || x.transposed().is_column_major()) && x.stride >= 0 && is_aligned(x.data, sizeof(T));
         if (!suits) {
             const bool is_broadcast = x.stride == 0;
             copy.emplace(call, is_broadcast ? 1 : x.count, x.rows, x.columns);
@@ -146,9 +146,10 @@ struct Lu {
         const Statuses statuses(call, a.count);
         const Matrices<T> lu = factors;
         algebra::copy_matrices(call, lu, a);
-        algebra::with_library<T>(call, a.count, [lu, rows = pivots.data, status = statuses.data()](auto& library, Index k) {
-            library.getrf(narrow(lu.rows), lu.matrix(k), rows + k * lu.rows, status + k);
-        });
+        algebra::with_library<T>(call, a.count,
+                                 [lu, rows = pivots.data, status = statuses.data()](auto& library, Index k) {
+                                     library.getrf(narrow(lu.rows), lu.matrix(k), rows + k * lu.rows, status + k);
+                                 });
         if (!may_be_singular) statuses.check(Failure::singular);
     }
 
@@ -314,7 +315,8 @@ public:
     void invert(Call call, const RealPart<T>* values, Cutoff<RealPart<T>> cutoff) const {
         loop<void>(call, Shape<3>{u.count, u.columns, u.rows}, InvertKernel<T>{u, values, cutoff});
         if constexpr (ComplexNumber<T>)
-            loop<void>(call, Shape<3>{vh.count, vh.rows, vh.columns}, InvertKernel<T>{vh.transposed(), nullptr, cutoff});
+            loop<void>(call, Shape<3>{vh.count, vh.rows, vh.columns},
+                       InvertKernel<T>{vh.transposed(), nullptr, cutoff});
     }
 
 private:
@@ -366,5 +368,5 @@ void fit_least_squares(Call call, const Matrices<const T>& a, const Matrices<con
     loop<void>(call, Shape<1>{1}, RankKernel<RealPart<T>>{values, svd.u.columns, {rcond}, rank});
 }
 
-}  // namespace unit
+}  // namespace ANYLANE_LINALG_UNIT
 }  // namespace anylane::detail::algebra

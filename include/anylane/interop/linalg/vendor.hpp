@@ -200,11 +200,11 @@ void enqueue_cublas(Call call, const Product<T, Out>& p) {
     // This comes second, since setting the stream resets it.
     check_vendor(call, cublasSetWorkspace(loan.get(), work.view().data(), work_bytes));
     check_vendor(call, cublasSetMathMode(loan.get(), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
-    check_vendor(call, cublasGemmStridedBatchedEx(loan.get(), operation(p.a.is_transposed), operation(p.b.is_transposed),
-                                                  p.m, p.n, p.k, &alpha, p.a.data, cuda_type<T>, p.a.leading,
-                                                  p.a.stride, p.b.data, cuda_type<T>, p.b.leading, p.b.stride, &beta,
-                                                  p.c, cuda_type<Out>, p.m, Index{p.m} * p.n, p.count, precision,
-                                                  CUBLAS_GEMM_DEFAULT));
+    check_vendor(call,
+                 cublasGemmStridedBatchedEx(loan.get(), operation(p.a.is_transposed), operation(p.b.is_transposed), p.m,
+                                            p.n, p.k, &alpha, p.a.data, cuda_type<T>, p.a.leading, p.a.stride, p.b.data,
+                                            cuda_type<T>, p.b.leading, p.b.stride, &beta, p.c, cuda_type<Out>, p.m,
+                                            Index{p.m} * p.n, p.count, precision, CUBLAS_GEMM_DEFAULT));
 }
 
 }  // namespace unit
