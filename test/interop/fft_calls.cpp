@@ -32,6 +32,28 @@ TEST_CASE("fft: has NumPy's signs, scales and lengths") {
     CHECK(holds(al::irfft(to_signal(q, {1, {0, -1}, -1})), {0, 1, 0, 0}));
 }
 
+TEST_CASE("fft: of Hermitian signals") {
+    const al::Queue q = test::queue();
+    const Signal half = to_signal(q, {1, {2, 3}, 4});
+    CHECK(holds(al::hfft(half), dft({1, {2, 3}, 4, {2, -3}})));
+    CHECK(holds(al::hfft(half, 0, {.length = 5}), dft({1, {2, 3}, 4, 4, {2, -3}})));
+    CHECK(holds(al::ihfft(al::hfft(half)), {1, {2, 3}, 4}));
+    CHECK(holds(al::ihfft(al::hfft(half, 0, {.length = 5})), {1, {2, 3}, 4}));
+}
+
+TEST_CASE("fft: over all axes") {
+    const al::Queue q = test::queue();
+    const al::Shape<4> shape{3, 2, 3, 4};
+    const Table signal{shape, random_values(shape.product(), 7, true)};
+    const auto x = to_array<float, 4>(q, signal.values, shape);
+    const Table padded = signal.transformed(0, 5, -1).transformed(1, 2, -1).transformed(2, 2, -1);
+    const al::FftOptions<4> options{.length = {5, -1, 2, -1}};
+    CHECK(holds(al::fftn(x, options), padded.transformed(3, 4, -1).values));
+    CHECK(holds(al::rfftn(x, options), padded.transformed(3, 4, -1, Half::output).values));
+    CHECK(holds(al::ifftn(al::fftn(x)), signal.values));
+    CHECK(holds(al::irfftn(al::rfftn(x, {.scale = 0.5 / 72}), {.scale = 2}), signal.values));
+}
+
 TEST_CASE("fft: takes expressions, slices and views, at any alignment") {
     const al::Queue q = test::queue();
     const auto integers = al::upload(q, {1, 2, 3, 4});

@@ -1,9 +1,10 @@
-// Fourier transforms of arrays, by NumPy's names and conventions. They need FFTW, and for a GPU cuFFT or hipFFT.
+// Fourier transforms of arrays, by NumPy's names and conventions. A CPU needs FFTW, and a GPU cuFFT or hipFFT.
 #pragma once
 
 #include <anylane/core/push_macros.hpp>
 
 #include <anylane/array/assign.hpp>
+#include <anylane/array/functions.hpp>
 #include <anylane/interop/fft/steps.hpp>
 
 #include <optional>
@@ -69,7 +70,7 @@ ANYLANE_HOST std::optional<View<RealPart<E>>> parts_in_place([[maybe_unused]] co
 template <class X, class E>
 concept ArrayOf = std::is_same_v<std::remove_const_t<X>, Array<E, X::rank>>;
 
-inline namespace ANYLANE_UNIT {
+inline namespace ANYLANE_FFT_UNIT {
 
 // `axis` is the last of those that are transformed.
 template <int Rank, int Dimensions>
@@ -91,6 +92,7 @@ FftRequest<Rank> fft_request(Call call, FftKind kind, const Shape<Rank>& shape, 
         request.result[last - back] = problem.lengths[2 - back] = length == -1 ? extent : length;
     }
     begin_launch(call, shape);
+    check_has_fftw(call);
     check_has_fft(call);
     checked_size(call.name, call.queue.device().name(), request.result, sizeof(Complex<double>));
 
@@ -151,14 +153,40 @@ void transform_to(Call call, const X& x, To& to, Axis axis, const FftOptions<Dim
     }
 }
 
-}  // namespace unit
+// The libraries take three axes at once. Any before those are complex transforms of their own.
+template <FftKind Kind, class X>
+auto transformed_over_all(const char* call, const X& x, const FftOptions<X::rank>& options) {
+    if constexpr (X::rank <= 3) {
+        return detail::transformed<Kind>(call, x, -1, options);
+    } else {
+        constexpr FftKind kind =
+            Kind == FftKind::inverse || Kind == FftKind::to_real ? FftKind::inverse : FftKind::forward;
+        const Index* const length = &options.length[X::rank - 3];
+        const FftOptions<3> last{{length[0], length[1], length[2]}, options.scale, options.measure};
+        const auto along = [&](const auto& y, int axis) {
+            const auto scale = options.scale ? std::optional(1.0) : std::nullopt;
+            return detail::transformed<kind>(call, y, axis,
+                                             FftOptions<1>{options.length[axis], scale, options.measure});
+        };
+        const auto along_first_axes = [&](const auto& y) {
+            auto result = along(y, 0);
+            for (int axis = 1; axis < X::rank - 3; ++axis) result = along(result, axis);
+            return result;
+        };
+        if constexpr (Kind == FftKind::to_real) return detail::transformed<Kind>(call, along_first_axes(x), -1, last);
+        else return along_first_axes(detail::transformed<Kind>(call, x, -1, last));
+    }
+}
+
+}  // namespace ANYLANE_FFT_UNIT
 }  // namespace detail
 
-// Each transform comes in six forms, here for `fft`:
+// Each transform comes in seven forms, here for `fft`:
 //
 //   fft(x, axis = -1, options = {})             along one axis, into a new array on the queue of x
 //   fft(queue, x, to, axis = -1, options = {})  into `to`, which has the result's shape and may overlap x
 //   fft2(x, options = {}), fft2(queue, x, to, options = {})  over the last two axes; fft3 over the last three
+//   fftn(x, options = {})                       over all axes
 #define ANYLANE_FFT_OVER(name, kind, dimensions)                                                                       \
     template <ArrayLike X>                                                                                             \
     auto name(const X& x, const FftOptions<dimensions>& options = {}) {                                                \
@@ -178,10 +206,14 @@ void transform_to(Call call, const X& x, To& to, Axis axis, const FftOptions<Dim
     void name(const Queue& queue, const X& x, To&& to, Axis axis = -1, const FftOptions<1>& options = {}) {            \
         detail::transform_to<detail::FftKind::kind>({#name, queue}, x, to, axis, options);                             \
     }                                                                                                                  \
+    template <ArrayLike X>                                                                                             \
+    auto name##n(const X& x, const FftOptions<X::rank>& options = {}) {                                                \
+        return detail::transformed_over_all<detail::FftKind::kind>(#name "n", x, options);                             \
+    }                                                                                                                  \
     ANYLANE_FFT_OVER(name##2, kind, 2)                                                                                 \
     ANYLANE_FFT_OVER(name##3, kind, 3)
 
-inline namespace ANYLANE_UNIT {
+inline namespace ANYLANE_FFT_UNIT {
 
 /// The whole spectrum of real or complex numbers: at k, the sum over j of x[j] exp(-2 pi i j k / n). Like all the
 /// transforms, it does not wait, and leaves its input as it is.
@@ -196,7 +228,25 @@ ANYLANE_FFT_FORMS(rfft, from_real)
 /// Its inverse, which gives real numbers. An odd length must be given.
 ANYLANE_FFT_FORMS(irfft, to_real)
 
-}  // namespace unit
+/// The real spectrum of a Hermitian signal, given the first half of that. The length is as for `irfft`.
+template <ArrayLike X>
+auto hfft(const X& x, Axis axis = -1, FftOptions<1> options = {}) {
+    options.scale = options.scale.value_or(1);
+    return detail::transformed<detail::FftKind::to_real>("hfft", anylane::conj(x), axis, options);
+}
+
+/// Its inverse: the conjugates of `rfft`, divided by n.
+template <ArrayLike X>
+auto ihfft(const X& x, Axis axis = -1, FftOptions<1> options = {}) {
+    const Index extent = x.shape()[detail::checked_axis("ihfft", axis, x.shape())];
+    const Index points = options.length[0] == -1 ? extent : options.length[0];
+    options.scale = options.scale.value_or(1 / static_cast<double>(detail::larger<Index>(points, 1)));
+    auto half = detail::transformed<detail::FftKind::from_real>("ihfft", x, axis, options);
+    half = anylane::conj(half);
+    return half;
+}
+
+}  // namespace ANYLANE_FFT_UNIT
 
 #undef ANYLANE_FFT_FORMS
 #undef ANYLANE_FFT_OVER

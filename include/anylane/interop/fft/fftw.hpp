@@ -6,7 +6,15 @@
 
 #include <memory>
 
+// What differs with this choice has a namespace for each, so that one program may hold sources of both kinds.
+#if defined(ANYLANE_NO_FFTW) || (ANYLANE_HAS_GPU && !ANYLANE_HAS_SIM && !__has_include(<fftw3.h>))
+#define ANYLANE_HAS_FFTW 0
+#define ANYLANE_FFT_UNIT [[gnu::visibility("hidden")]] ANYLANE_JOIN(ANYLANE_UNIT_NAME, _no_fftw)
+#else
+#define ANYLANE_HAS_FFTW 1
+#define ANYLANE_FFT_UNIT ANYLANE_UNIT
 #include <fftw3.h>
+#endif
 
 namespace anylane::detail {
 
@@ -20,8 +28,23 @@ ANYLANE_SHARED inline std::mutex& fftw_planner_mutex() {
     return *immortal;
 }
 
-inline namespace ANYLANE_UNIT {
+inline namespace ANYLANE_FFT_UNIT {
 
+inline void check_has_fftw(Call call) {
+    const Backend backend = backend_of(call.queue.device());
+    if (!ANYLANE_HAS_FFTW && (backend == Backend::cpu || backend == Backend::sim))
+        call.fail("this source was compiled without FFTW, so it transforms only on a GPU; install FFTW, leave out ",
+                  "ANYLANE_NO_FFTW, and link anylane::fft in place of anylane::fft_gpu");
+}
+
+inline int fftw_threads(const Queue& queue, const FftProblem& problem) {
+    constexpr Index points_per_thread = 1 << 13;  // fewer do not pay for a parallel region
+    const Index most = problem.points() / points_per_thread;
+    if (most < 2 || !is_cpu(queue) || state_of(queue.device()).ordinal == serial_ordinal) return 1;
+    return static_cast<int>(smaller<Index>(most, threads_for(stream_of(queue))));
+}
+
+#if ANYLANE_HAS_FFTW
 // Each precision is a library of its own, and a program links only those that it uses.
 #define ANYLANE_FFTW(name) of_precision<fftwf_##name, fftw_##name>()
 
@@ -130,17 +153,16 @@ struct FftwKernel {
     }
 };
 
-inline int fftw_threads(const Queue& queue, const FftProblem& problem) {
-    constexpr Index points_per_thread = 1 << 13;  // fewer do not pay for a parallel region
-    const Index most = problem.points() / points_per_thread;
-    if (most < 2 || !is_cpu(queue) || state_of(queue.device()).ordinal == serial_ordinal) return 1;
-    return static_cast<int>(smaller<Index>(most, threads_for(stream_of(queue))));
-}
-
 template <class T>
 void enqueue_fftw(Call call, const FftProblem& problem, View<T> from, View<T> to) {
     launch_blocks(call, Grid{1, 1}, FftwKernel<T>{{problem, fftw_threads(call.queue, problem)}}, from, to);
 }
+#else
+template <class T>
+void enqueue_fftw(Call call, const FftProblem&, View<T>, View<T>) {
+    check_has_fftw(call);
+}
+#endif
 
-}  // namespace unit
+}  // namespace ANYLANE_FFT_UNIT
 }  // namespace anylane::detail

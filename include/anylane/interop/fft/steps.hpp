@@ -86,7 +86,7 @@ ANYLANE_HOST Shape<4> rows_of(const FftProblem& problem, const Shape<3>& lengths
 ANYLANE_HOST Index input_parts(const FftProblem& problem) { return problem.kind == FftKind::from_real ? 1 : 2; }
 ANYLANE_HOST Index output_parts(const FftProblem& problem) { return problem.kind == FftKind::to_real ? 1 : 2; }
 
-inline namespace ANYLANE_UNIT {
+inline namespace ANYLANE_FFT_UNIT {
 
 // Only a GPU's units compile these kernels, and the simulator takes the same steps as a vendor.
 #if ANYLANE_HAS_GPU
@@ -171,5 +171,5 @@ void enqueue_fft(Call call, const FftJob<T>& job) {
     transform_dense(call, problem, copy, job.to);
 }
 
-}  // namespace unit
+}  // namespace ANYLANE_FFT_UNIT
 }  // namespace anylane::detail
