@@ -200,6 +200,12 @@ PROBE(fft_after_users_error) {
     transform.verify("after the user's failed call");
 }
 
+PROBE(fft_refuses_a_cpu_without_gpu) {
+    const al::Queue queue{al::device("serial")};
+    Transform transform(queue, 8);
+    expect_error([&] { transform.run(queue); }, "fft3 on serial: this source was compiled without FFTW");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) { return probe::run(argc, argv); }

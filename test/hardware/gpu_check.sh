@@ -33,6 +33,7 @@ program bin/fail 'echo "2 is not 3"; exit 1'
 program bin/crash 'kill -KILL $$'
 program bin/skip 'echo "skipped: needs two"; exit 77'
 program bin/no_cufft 'echo "error while loading shared libraries: libcufft.so.12"; exit 127'
+program bin/no_cusolver 'echo "error while loading shared libraries: libcusolver.so.12"; exit 127'
 program bin/hang 'exec sleep 1000'
 program bin/deaf 'trap "" TERM; exec sleep 1000'
 program bin/contest 'echo "$1/manual_time 5 us, MISSED"'
@@ -43,6 +44,7 @@ stage 100 2 200 Good
 first bin/pass
 lonely bin/skip
 fft bin/no_cufft
+linalg bin/no_cusolver
 race bin/contest ^(a|b)*
 memcheck compute-sanitizer bin/pass
 PLAN
@@ -51,9 +53,10 @@ expect '^note: on cuda:0$'
 refute chatter
 expect '^skipped +lonely .*needs two$'
 expect '^skipped +fft .*cuFFT was not found'
+expect '^skipped +linalg .*cuSOLVER or a library'
 expect '^\^\(a\|b\)\*/manual_time'
 expect '^note: sanitized bin/pass$'
-expect '^3 passed, 2 skipped, 0 failed, 0 hung, 0 out of time'
+expect '^3 passed, 3 skipped, 0 failed, 0 hung, 0 out of time'
 expect '^Contests below their target: 1\.$'
 
 run 1 << 'PLAN'

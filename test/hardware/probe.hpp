@@ -1,5 +1,5 @@
 // A program of probes: tests of what only a real driver can show. Each runs in its own process, since it may hang or
-// spoil the context. With no argument the program lists them.
+// spoil the context. With no argument the program lists them. One whose name ends in `_without_gpu` runs anywhere.
 #pragma once
 
 #include "../support/errors.hpp"
@@ -84,7 +84,8 @@ inline int run(int argc, char** argv) {
         if (argc < 2) std::puts(each.name.c_str());
         if (argc < 2 || each.name != argv[1]) continue;
         int count = 0;
-        if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) skip("there is no NVIDIA GPU");
+        const bool needs_gpu = !each.name.ends_with("_without_gpu");
+        if (needs_gpu && (cudaGetDeviceCount(&count) != cudaSuccess || count == 0)) skip("there is no NVIDIA GPU");
         const std::string error = error_of(each.run);
         expect(error.empty(), "no Error, not '" + error + "'");
         return has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
