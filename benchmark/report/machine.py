@@ -7,7 +7,8 @@ import subprocess
 from pathlib import Path
 
 CONDA_PEERS = {"libhwy": "Highway", "xsimd": "xsimd", "sleef": "SLEEF", "taskflow": "Taskflow"}
-DEBIAN_PEERS = {"libc6": "libmvec", "libtbb-dev": "oneTBB", "libeigen3-dev": "Eigen", "libfftw3-dev": "FFTW"}
+DEBIAN_PEERS = {"libc6": "libmvec", "libtbb-dev": "oneTBB", "libeigen3-dev": "Eigen", "libfftw3-dev": "FFTW",
+                "libopenblas-dev": "OpenBLAS"}
 
 
 def output(*command):
