@@ -142,16 +142,21 @@ private:
     // The workspace that `query(handle, args..., &size)` asks for.
     struct Work {
         template <class Query, class... Args>
-        Work(const Cusolver& solver, Query query, Args... args) {
-            solver.run(query, args..., &size);
-            memory.emplace(solver.call_.queue, larger(size, 1));
-        }
+        Work(const Cusolver& solver, Query query, Args... args)
+            : size(solver.size_from(query, args...)), memory(solver.call_.queue, larger(size, 1)) {}
 
-        Native* data() const { return native(memory->view().data()); }
+        Native* data() const { return native(memory.view().data()); }
 
-        int size = 0;
-        std::optional<Scratch<T>> memory;
+        int size;
+        Scratch<T> memory;
     };
+
+    template <class Query, class... Args>
+    int size_from(Query query, Args... args) const {
+        int size = 0;
+        run(query, args..., &size);
+        return size;
+    }
 
     static Native* native(T* data) { return reinterpret_cast<Native*>(data); }
     static cublasFillMode_t fill_mode(Part part) {
