@@ -1,4 +1,4 @@
-# find_package(anylane [version] [COMPONENTS sim fft mpi]), in <prefix>/share/cmake/anylane.
+# find_package(anylane [version] [COMPONENTS sim fft fft_gpu linalg linalg_gpu mpi]), in <prefix>/share/cmake/anylane.
 if(CMAKE_VERSION VERSION_LESS 3.25)
     set(anylane_FOUND FALSE)
     set(anylane_NOT_FOUND_MESSAGE "anylane needs CMake 3.25 or later")
@@ -29,7 +29,8 @@ foreach(_anylane_component IN LISTS anylane_FIND_COMPONENTS)
         if(anylane_FIND_REQUIRED_${_anylane_component})
             set(anylane_FOUND FALSE)
             set(anylane_NOT_FOUND_MESSAGE "anylane: the component ${_anylane_component} is not available. \
-There are sim, which needs Boost.Context; fft, which needs FFTW; and mpi, which needs MPI.")
+There are sim, which needs Boost.Context; fft, which needs FFTW; linalg, which needs LAPACKE and CBLAS; \
+fft_gpu and linalg_gpu, which need a GPU's language and its vendor's libraries; and mpi, which needs MPI.")
         endif()
     endif()
 endforeach()

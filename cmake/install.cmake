@@ -13,7 +13,7 @@ block()
 
     install(DIRECTORY include/anylane DESTINATION include)
     install(FILES cmake/anylane-config.cmake cmake/targets.cmake cmake/compile_for.cmake cmake/simulator.cmake
-                  cmake/runtime.cmake cmake/fft.cmake cmake/mpi.cmake
+                  cmake/runtime.cmake cmake/fft.cmake cmake/linalg.cmake cmake/mpi.cmake
                   "${PROJECT_BINARY_DIR}/anylane-config-version.cmake"
             DESTINATION share/cmake/anylane)
     install(FILES "${PROJECT_BINARY_DIR}/anylane.pc" DESTINATION share/pkgconfig)

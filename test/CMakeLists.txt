@@ -126,6 +126,13 @@ foreach(suite toolbox signal linalg exchange)
     endif()
 endforeach()
 
+if(TARGET test_linalg)
+    if(NOT TARGET anylane::linalg)
+        message(FATAL_ERROR "The linalg suite needs LAPACKE and CBLAS; install them, or leave the suite out of ANYLANE_SUITES")
+    endif()
+    target_link_libraries(test_linalg PRIVATE anylane::linalg)
+endif()
+
 if(ANYLANE_GPU STREQUAL "SIM" AND simulation IN_LIST ANYLANE_SUITES)
     anylane_add_simulator_tests(test_simulation MODES threads blocks DEVICES sim32)
     # test_main would make the devices with a runtime that the sanitizer cannot see, and so bring false races.

@@ -31,7 +31,7 @@ mpi_packages=(libopenmpi-dev openmpi-bin pkgconf)
 
 # The benchmarks' peers. Those that Debian lacks, or has years behind, go into build/peers with the readers of GPU code.
 install_peers() {
-    install_packages libbenchmark-dev libeigen3-dev libfftw3-dev libtbb-dev
+    install_packages libbenchmark-dev libeigen3-dev libfftw3-dev liblapacke-dev libopenblas-dev libtbb-dev
     [[ -d build/peers/include/xsimd ]] && return
     install_from_conda build/peers --no-deps 'libhwy>=1.4' 'sleef>=3.9' 'xsimd>=14.2' taskflow cuda-cuobjdump cuda-nvdisasm
 }

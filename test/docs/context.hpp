@@ -3,6 +3,7 @@
 
 #include <anylane/anylane.hpp>
 #include <anylane/interop/fft.hpp>
+#include <anylane/interop/linalg.hpp>
 #include <anylane/sort.hpp>
 
 #include <complex>
@@ -49,6 +50,11 @@ namespace kernels_page {
 extern al::Array<double, 2> u, out;
 extern al::Array<float, 2> rows;
 }  // namespace kernels_page
+
+namespace linalg_page {
+extern al::Array<double, 2> a, samples;
+extern al::Array<double> b;
+}  // namespace linalg_page
 
 namespace math_page {
 extern al::Simd<float, 4> x;

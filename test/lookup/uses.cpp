@@ -3,6 +3,7 @@
 // That script declares each of the library's function names in `user`. So only types go there, and calls stay outside.
 #include <anylane/anylane.hpp>
 #include <anylane/interop/fft.hpp>
+#include <anylane/interop/linalg.hpp>
 #include <anylane/interop/mpi.hpp>
 #include <anylane/sort.hpp>
 
@@ -282,6 +283,15 @@ void numeric_arrays(const al::Queue& queue, al::Array<float, 2>& x) {
     al::sum(queue, y, x.row(0), 0);
     al::cumulative_sum(queue, y, x, 1);
     x = al::abs(al::fft(y));
+    x = al::hfft(al::ihfft(y)) + al::irfftn(y);
+
+    namespace la = al::linalg;
+    x = la::solve(y, y) + la::inv(y) + la::cholesky(y) + la::pinv(y) + la::matrix_power(y, 2) + la::matmul(y, y);
+    x = la::qr(y).q + la::eigh(y).eigenvectors + la::svd(y).u + la::lstsq(y, y).solution + la::eigvalsh(y);
+    x = la::det(y) + la::slogdet(y).sign + la::svdvals(y) * la::matrix_rank(y);
+    x = la::vector_norm(y) + la::matrix_norm(y, 1) + la::matrix_norm(y, la::nuclear);
+    la::solve(queue, y, y.row(0), x.row(0));
+    la::matmul(queue, y, y, x);
 }
 
 struct Warps {
