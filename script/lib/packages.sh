@@ -28,10 +28,11 @@ boost_context=libboost-context$boost_version-dev
 
 build_packages=(g++ cmake ninja-build ccache)
 mpi_packages=(libopenmpi-dev openmpi-bin pkgconf)
+library_packages=(libfftw3-dev liblapacke-dev libopenblas-dev "${mpi_packages[@]}")
 
 # The benchmarks' peers. Those that Debian lacks, or has years behind, go into build/peers with the readers of GPU code.
 install_peers() {
-    install_packages libbenchmark-dev libeigen3-dev libfftw3-dev libtbb-dev
+    install_packages libbenchmark-dev libeigen3-dev libfftw3-dev liblapacke-dev libopenblas-dev libtbb-dev
     [[ -d build/peers/include/xsimd ]] && return
     install_from_conda build/peers --no-deps 'libhwy>=1.4' 'sleef>=3.9' 'xsimd>=14.2' taskflow cuda-cuobjdump cuda-nvdisasm
 }
@@ -40,4 +41,10 @@ install_peers() {
 install_python() {
     [[ -x build/python/bin/mypy ]] ||
         install_from_conda build/python 'python=3.12' 'numpy>=2.2' scipy nanobind 'dlpack>=1' ruff mypy
+}
+
+# What it takes to compile every header. DLPack's is in build/python.
+install_interop() {
+    install_packages g++ "$boost_context" "${library_packages[@]}"
+    install_python
 }
