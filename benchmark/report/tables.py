@@ -30,6 +30,7 @@ OTHERS = {
         ("expressions", "statements on one thread", r"(?P<row>[^/]*)/(?P<column>.*)"),
         ("axes", "reductions along an axis, beside a loop that only reads", r"(?P<row>[^/]*)/(?P<column>.*)"),
         ("fft", "beside FFTW with the same planner flags", r"(?P<column>[^/]*/[^/]*)/(?P<row>.*)"),
+        ("convolve", "taps over 2^20 floats, on all cores", r"(?P<row>.*)(?P<column>)"),
         ("matmul", "rows, inner length and columns, on one thread", r"(?P<row>.*)(?P<column>)"),
     ],
     "graphs": [("graph", "the replay of 1000 nodes, each an average of two rows", r"graph/" + LAST),
