@@ -92,6 +92,9 @@ TEST_CASE("few outputs of many taps are summed in parts") {
     const auto c = digits<float, 2>(q, "c", {2105, 3});
     const auto d = digits<float, 2>(q, "d", {2100, 1});
     CHECK_NUMPY(al::convolve(c, d, ConvolveMode::valid), "scipy.signal.convolve(c, d, 'valid', 'direct')");
+    const auto e = digits<float, 3>(q, "e", {3, 71, 16});
+    const auto f = digits<float, 3>(q, "f", {3, 70, 15});
+    CHECK_NUMPY(al::correlate(e, f, ConvolveMode::valid), "scipy.signal.correlate(e, f, 'valid', 'direct')");
     if (test::on_simulator()) return;
 
     check_shapes<float, 1>(2100, 2060);  // where a part meets none of the signal

@@ -95,6 +95,7 @@ TEST_CASE("padding takes expressions and empty arrays, and is a value") {
     CHECK_NUMPY(x, "np.roll(x, 3)");
     test::check_error([&] { al::download(padded); }, {"was written"});
 
+    test::check_error([&] { al::pad(x, {{1, 1}, {1, 1}}); }, {"pad", "2 pairs"});
     test::check_error([&] { al::pad(x, {1, -1}); }, {"pad", "negative"});
     test::check_error([&] { al::pad(x, std::numeric_limits<Index>::max()); }, {"pad", "64 bits"});
     test::check_error([&] { al::pad(none, 1, Addressing::clamp_to_edge); }, {"pad", "empty"});

@@ -22,7 +22,7 @@ ANYLANE_HOST Volume<T> volume_of(const View<T, Rank>& view, bool is_reversed = f
 // Joins the last two axes if no tap reaches along the last, so that packs are full even for an image's few channels.
 template <class T>
 ANYLANE_HOST void merge_unfiltered_axes(Correlation<T>& problem) {
-    auto& [signal, taps, out, origin, spacing, parts, part_length, part_axis] = problem;
+    auto& [signal, taps, out, origin, spacing, parts, part_step] = problem;
     for (int round = 0; round < 2; ++round) {
         const Index width = signal.shape[2];
         const bool gains = width < CorrelationStrip<T>::most_halo || taps.shape[1] == 1;
@@ -32,7 +32,7 @@ ANYLANE_HOST void merge_unfiltered_axes(Correlation<T>& problem) {
         out = {out.data, {1, out.shape[0], out.shape[1] * width}, {0, out.strides[0], out.strides[2]}};
         taps = {taps.data, {1, taps.shape[0], taps.shape[1]}, {0, taps.strides[0], taps.strides[1]}};
         origin = {0, origin[0], origin[1] * width};
-        part_axis = smaller(part_axis + 1, 2);
+        part_step = {0, part_step[0], part_step[1]};
         spacing = width;
     }
 }
@@ -87,10 +87,10 @@ void correlate_volumes(Call call, Correlation<T> problem) {
     const Index wanted = smaller(smaller(taps.product() / fewest_taps, most_parts), enough_sums / out.shape.product());
     if (wanted < 2) return detail::launch_correlation(call, problem);
 
-    for (const int axis : {1, 2})
-        if (taps[axis] > taps[problem.part_axis]) problem.part_axis = axis;
-    problem.part_length = divide_up(taps[problem.part_axis], wanted);
-    problem.parts = divide_up(taps[problem.part_axis], problem.part_length);
+    int longest = taps[1] > taps[0] ? 1 : 0;
+    if (taps[2] > taps[longest]) longest = 2;
+    problem.part_step[longest] = divide_up(taps[longest], wanted);
+    problem.parts = divide_up(taps[longest], problem.part_step[longest]);
     const Scratch<T> scratch(call.queue, problem.parts * out.shape.product());
     problem.out = {scratch.view().data(), out.shape, dense_pitches(out.shape)};
     detail::launch_correlation(call, problem);

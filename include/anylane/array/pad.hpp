@@ -6,10 +6,11 @@
 #include <anylane/array/make.hpp>
 #include <anylane/kernel/extended.hpp>
 
+#include <initializer_list>
+
 namespace anylane {
 namespace detail {
 
-template <int Axis>
 struct AxisPadding {
     ANYLANE_HOST AxisPadding(Extent low, Extent high) : before(low.value), after(high.value) {}
 
@@ -18,22 +19,27 @@ struct AxisPadding {
 };
 
 // The widths of `pad`, in each form that NumPy takes, or as a `Shape`.
-template <int Rank, class Axes = std::make_integer_sequence<int, Rank>>
-struct PadWidths;
-
-template <int Rank, int... Axis>
-struct PadWidths<Rank, std::integer_sequence<int, Axis...>> {
+template <int Rank>
+struct PadWidths {
     template <Integer I>
     ANYLANE_HOST PadWidths(I all) : PadWidths(all, all) {}
 
-    template <Integer I, Integer J>
-    ANYLANE_HOST PadWidths(I low, J high)
-        : before(Shape<Rank>::all(static_cast<Index>(low))), after(Shape<Rank>::all(static_cast<Index>(high))) {}
+    ANYLANE_HOST PadWidths(Extent low, Extent high)
+        : before(Shape<Rank>::all(low.value)), after(Shape<Rank>::all(high.value)) {}
 
     template <Integer I>
     ANYLANE_HOST PadWidths(const Vec<I, Rank>& each) : before(detail::to_shape(each)), after(before) {}
 
-    ANYLANE_HOST PadWidths(AxisPadding<Axis>... each) : before(each.before...), after(each.after...) {}
+    ANYLANE_HOST PadWidths(std::initializer_list<AxisPadding> pairs) {
+        if (pairs.size() != 1 && pairs.size() != Rank)
+            fail("pad: ", pairs.size(), " pairs of widths do not suit the rank ", Rank,
+                 "; give one pair, or one for each axis");
+        for (int axis = 0; axis < Rank; ++axis) {
+            const AxisPadding& own = pairs.begin()[pairs.size() == 1 ? 0 : axis];
+            before[axis] = own.before;
+            after[axis] = own.after;
+        }
+    }
 
     Shape<Rank> before;
     Shape<Rank> after;
@@ -65,21 +71,20 @@ inline namespace ANYLANE_UNIT {
 /// `x` with more elements on each side, as a lazy value. `widths` is one number, `{before, after}` for all axes, such a
 /// pair for each axis, or a `Shape` with one number for each. `addressing` is one for all axes, or one for each in
 /// braces. `value` lies beyond a `border`.
-template <ArrayLike X, Element Value = ElementOf<X>>
-auto pad(const X& x, const detail::PadWidths<X::rank>& widths,
-         const detail::Edges<X::rank>& addressing = Addressing::border, const Value& value = {}) {
+template <ArrayLike X, Element Value = ElementOf<X>, int Rank = X::rank>
+auto pad(const X& x, const std::type_identity_t<detail::PadWidths<Rank>>& widths,
+         const std::type_identity_t<detail::Edges<Rank>>& addressing = Addressing::border, const Value& value = {}) {
     namespace lazy = detail::lazy;
     using T = ElementOf<X>;
-    constexpr int rank = X::rank;
-    const Shape<rank> source = x.shape();
+    const Shape<Rank> source = x.shape();
     const auto box = detail::box_at(-widths.before, detail::padded_shape(source, widths, addressing));
     const lazy::Broadcast<T> border{detail::border_value<T>("pad", value)};
 
     // Along a border, the nearest element is read and a mask discards it. That mask ignores the other axes.
-    detail::Edges<rank> edges = addressing;
-    lazy::InsideLocator<rank> inside{source};
+    detail::Edges<Rank> edges = addressing;
+    lazy::InsideLocator<Rank> inside{source};
     auto masked_box = box;
-    for (int axis = 0; axis < rank; ++axis) {
+    for (int axis = 0; axis < Rank; ++axis) {
         if (edges.of_axis[axis] == Addressing::border) {
             edges.of_axis[axis] = Addressing::clamp_to_edge;
         } else {
@@ -87,11 +92,11 @@ auto pad(const X& x, const detail::PadWidths<X::rank>& widths,
             masked_box.origin[axis] = masked_box.directions[axis][axis] = 0;
         }
     }
-    const auto mask_locator = lazy::mapped_locator(lazy::IdentityMap<rank>{}, inside, source).remap(masked_box);
+    const auto mask_locator = lazy::mapped_locator(lazy::IdentityMap<Rank>{}, inside, source).remap(masked_box);
     using Mask = lazy::Generated<lazy::FalseThenTrue, std::remove_const_t<decltype(mask_locator)>>;
     auto values = detail::node_of(x).map_leaves([&]<class Inner>(const Inner& inner) {
-        const lazy::EdgeLocator<Inner, rank> outer{inner, source, edges, x.size() == 0};
-        return lazy::mapped_locator(lazy::IdentityMap<rank>{}, outer, source).remap(box);
+        const lazy::EdgeLocator<Inner, Rank> outer{inner, source, edges, x.size() == 0};
+        return lazy::mapped_locator(lazy::IdentityMap<Rank>{}, outer, source).remap(box);
     });
 
     // An empty operand has no nearest element, so it borrows one.

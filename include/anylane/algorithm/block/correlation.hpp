@@ -31,21 +31,24 @@ struct Correlation {
 
     // The taps are cut into `parts` along one axis. Each part has an `out` of its own, which follows the one before.
     Index parts = 1;
-    Index part_length = 0;
-    int part_axis = 0;
+    Point<3> part_step{};  // from the first tap of a part to that of the next
 
     ANYLANE_INLINE Correlation part(Index number) const {
-        Correlation own = *this;
-        if (parts == 1) return own;
-        own.out.data += number * out.shape.product();
-        ANYLANE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            if (axis != part_axis) continue;
-            own.taps.data += number * part_length * taps.strides[axis];
-            own.taps.shape[axis] = smaller(part_length, taps.shape[axis] - number * part_length);
-            own.origin[axis] += number * part_length * (axis == 2 ? spacing : 1);
-        }
-        return own;
+        const Point<3> first = part_step * number;
+        const auto extents = Shape<3>::generate([&](int axis) ANYLANE_INLINE_LAMBDA {
+            return part_step[axis] == 0 ? taps.shape[axis] : smaller(part_step[axis], taps.shape[axis] - first[axis]);
+        });
+        return {signal,
+                {taps.address(first[0], first[1], first[2]), extents, taps.strides},
+                {out.data + number * out.shape.product(), out.shape, out.strides},
+                origin + first * Point<3>{1, 1, spacing},
+                spacing};
+    }
+
+    ANYLANE_INLINE void check_memory() const {
+        detail::check_reachable(signal.data);
+        detail::check_reachable(taps.data);
+        detail::check_reachable(out.data);
     }
 
     // The taps that meet the signal for any output in a box.
@@ -86,9 +89,7 @@ struct CorrelateEach {
     Correlation<T> whole;
 
     ANYLANE_INLINE void operator()(const Point<4>& point) const {
-        detail::check_reachable(whole.signal.data);
-        detail::check_reachable(whole.taps.data);
-        detail::check_reachable(whole.out.data);
+        whole.check_memory();
         whole.part(point[0]).compute({point[1], point[2], point[3]});
     }
 };
@@ -302,8 +303,7 @@ struct CorrelateStrips {
 
     template <class Isa>
     ANYLANE_HOST void run(Index begin, Index end, char* scratch) const {
-        for (const T* data : {whole.signal.data, whole.taps.data, static_cast<const T*>(whole.out.data)})
-            detail::check_reachable(data);
+        whole.check_memory();
         const Shape<4> counts = items();
         for (Point<4> item = detail::unflatten(begin, counts); begin < end;) {
             const Index part = item[0];
