@@ -1,11 +1,14 @@
 // Finds the edges in a PNG or a JPEG: brightness, blur, Sobel and resize, each a SIMD kernel on images.
+// A median filter or an erosion, each one statement on whole arrays, may first remove specks.
 // Plain loops in double precision check every pixel of the result.
 #include "support/arguments.hpp"
 #include "support/image_file.hpp"
 
 #include <anylane/anylane.hpp>
+#include <anylane/sort.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
@@ -64,7 +67,8 @@ struct Resize {
     }
 };
 
-std::vector<std::uint8_t> find_edges(const example::Photo& photo, al::Shape<2> size, al::Shape<2> taps) {
+std::vector<std::uint8_t> find_edges(const example::Photo& photo, const std::string& cleaning, al::Shape<2> size,
+                                     al::Shape<2> taps) {
     const al::Queue q{al::default_device()};
     const al::Shape<2> shape{photo.height, photo.width};
     const auto rgba = al::upload(q, photo.rgba, al::Shape<3>{photo.height, photo.width, 4});
@@ -72,6 +76,12 @@ std::vector<std::uint8_t> find_edges(const example::Photo& photo, al::Shape<2> s
     al::Array<float, 2> b{q, shape};
     al::Array<std::uint8_t, 2> out{q, size};
     al::for_each_simd<float>(q, shape, Brightness{}, rgba, a);
+
+    // The 3 by 3 pixels around each pixel lie along the axes 2 and 3. Nothing is copied to make them.
+    constexpr auto edge = al::Addressing::clamp_to_edge;
+    if (cleaning == "median") a = al::median(al::windows(al::pad(a, 1, edge), {3, 3}), {2, 3});
+    if (cleaning == "erosion") a = al::min(al::windows(al::pad(a, 1, edge), {3, 3}), {2, 3});
+
     al::for_each_simd<float>(q, shape, Blur{}, a, al::Point<2>{0, 1}, b);
     al::for_each_simd<float>(q, shape, Blur{}, b, al::Point<2>{1, 0}, a);
     al::for_each_simd<float>(q, shape, Sobel{}, a, b);
@@ -89,17 +99,24 @@ auto tabulate(al::Shape<2> shape, const auto& f) {
     };
 }
 
-auto by_plain_loops(const example::Photo& photo, al::Shape<2> size, al::Shape<2> taps) {
+auto by_plain_loops(const example::Photo& photo, const std::string& cleaning, al::Shape<2> size, al::Shape<2> taps) {
     const al::Shape<2> shape{photo.height, photo.width};
     const auto grey = tabulate(shape, [&](int y, int x) {
         const std::uint16_t* p = &photo.rgba[4 * (y * shape[1] + x)];
         return std::lerp(0.5, (0.2126 * p[0] + 0.7152 * p[1] + 0.0722 * p[2]) / 65535, p[3] / 65535.0);
     });
+    const auto clean = tabulate(shape, [&](int y, int x) {
+        if (cleaning == "none") return grey(y, x);
+        std::array<double, 9> around{};
+        for (int k = 0; k < 9; ++k) around[k] = grey(y + k / 3 - 1, x + k % 3 - 1);
+        std::sort(around.begin(), around.end());
+        return around[cleaning == "median" ? 4 : 0];
+    });
     const auto soft = tabulate(shape, [&](int y, int x) {
         constexpr double weights[] = {1, 4, 6, 4, 1};
         double sum = 0;
         for (int i = 0; i < 5; ++i)
-            for (int j = 0; j < 5; ++j) sum += weights[i] * weights[j] * grey(y + i - 2, x + j - 2);
+            for (int j = 0; j < 5; ++j) sum += weights[i] * weights[j] * clean(y + i - 2, x + j - 2);
         return sum / 256;
     });
     const auto edges = tabulate(shape, [&](int y, int x) {
@@ -125,13 +142,17 @@ auto by_plain_loops(const example::Photo& photo, al::Shape<2> size, al::Shape<2>
 }
 
 int main(int argc, char** argv) try {
-    const example::Arguments arguments{argc, argv, 3,
-                                       "edges <PNG or JPEG> [output = edges.png] [longer side = at most 1024]"};
+    const example::Arguments arguments{argc, argv, 4,
+                                       "edges <PNG or JPEG> [output = edges.png] [longer side = at most 1024] "
+                                       "[cleaning = none, median or erosion]"};
     const std::string input = arguments.text(0, "");
     const std::string output = arguments.text(1, "edges.png");
+    const std::string cleaning = arguments.text(3, "none");
     if (input.empty()) arguments.fail("name a picture to read");
     if (!output.ends_with(".png") && !output.ends_with(".PNG"))
         arguments.fail("the output is a PNG, so its name must end in .png, and " + output + " does not");
+    if (cleaning != "none" && cleaning != "median" && cleaning != "erosion")
+        arguments.fail("the cleaning must be none, median or erosion, not \"" + cleaning + "\"");
     // `edges *.png` names a second picture as the output.
     if (std::filesystem::is_regular_file(output))
         arguments.fail("the output " + output + " exists already; remove it, or name another");
@@ -144,8 +165,8 @@ int main(int argc, char** argv) try {
         [&](int axis) { return std::max<al::Index>(1, (shape[axis] * wanted + longer / 2) / longer); });
     const al::Shape<2> taps = (shape + size - 1) / size;
 
-    const std::vector<std::uint8_t> result = find_edges(photo, size, taps);
-    const auto expected = by_plain_loops(photo, size, taps);
+    const std::vector<std::uint8_t> result = find_edges(photo, cleaning, size, taps);
+    const auto expected = by_plain_loops(photo, cleaning, size, taps);
     for (al::Index i = 0; i < size.product(); ++i)
         if (!(std::abs(result[i] - expected(i / size[1], i % size[1])) < 1))
             throw std::runtime_error("pixel " + std::to_string(i) + " differs from that of the plain loops");

@@ -1,9 +1,12 @@
 // Reads PNG and JPEG files and writes PNG, through stb. Each error names the file and the cause.
 #pragma once
 
+#include "exif.hpp"
+
 #include <stb_image.h>
 #include <stb_image_write.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -24,7 +27,24 @@ struct Photo {
     std::vector<std::uint16_t> rgba;
 };
 
-/// Takes any depth and channels, and widens them to four of 16 bits.
+/// `stored` as it is meant to be seen, given its EXIF orientation.
+inline Photo upright(const Photo& stored, int orientation) {
+    const bool swaps_axes = orientation >= 5;
+    const bool flips_rows = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    const bool flips_columns = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+    Photo photo{swaps_axes ? stored.width : stored.height, swaps_axes ? stored.height : stored.width, stored.rgba};
+    for (std::ptrdiff_t y = 0; y < stored.height; ++y) {
+        for (std::ptrdiff_t x = 0; x < stored.width; ++x) {
+            const std::ptrdiff_t row = flips_rows ? stored.height - 1 - y : y;
+            const std::ptrdiff_t column = flips_columns ? stored.width - 1 - x : x;
+            const std::ptrdiff_t place = swaps_axes ? column * photo.width + row : row * photo.width + column;
+            std::copy_n(stored.rgba.data() + 4 * (y * stored.width + x), 4, photo.rgba.data() + 4 * place);
+        }
+    }
+    return photo;
+}
+
+/// Takes any depth and channels, and widens them to four of 16 bits. A JPEG is turned as its EXIF data says.
 inline Photo read_photo(const std::string& path) {
     const std::string failure = "cannot read " + path;
     struct Source {
@@ -40,6 +60,8 @@ inline Photo read_photo(const std::string& path) {
     if (signature.empty()) throw std::runtime_error(failure + ": it is empty");
     if (signature != "\x89PNG" && !signature.starts_with("\xFF\xD8"))
         throw std::runtime_error(failure + ": it is not a PNG or a JPEG");
+    const int orientation = signature == "\x89PNG" ? 1 : jpeg_orientation(source.file.seekg(2));
+    source.file.clear();
     source.file.seekg(0);
 
     // stb makes up zeros past a file's end, so this notes whether it asked for any.
@@ -59,6 +81,7 @@ inline Photo read_photo(const std::string& path) {
     if (!pixels)
         throw std::runtime_error(failure + ": it is damaged, or of a kind that stb does not decode (" + reason + ")");
     photo.rgba.assign(pixels.get(), pixels.get() + std::ptrdiff_t{4} * photo.height * photo.width);
+    if (orientation != 1) return upright(photo, orientation);
     return photo;
 }
 

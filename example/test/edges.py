@@ -40,6 +40,20 @@ def jpeg(rows):
     return pathlib.Path("made.jpg").read_bytes()
 
 
+def exif(orientation: int, order: str = "<", directory: int = 8, entries: int = 2, kind: int = 3) -> bytes:
+    """A directory in which the image's width comes before its orientation."""
+    header = struct.pack(order + "2sHIH", b"II" if order == "<" else b"MM", 42, directory, entries)
+    fields = struct.pack(order + "HHIHH" * 2, 0x0100, 3, 1, 6, 0, 0x0112, kind, 1, orientation, 0)
+    return b"Exif\0\0" + header + fields + bytes(4)
+
+
+def with_segments(content: bytes, *payloads: bytes) -> bytes:
+    """Puts APP1 segments after a JPEG's first segment."""
+    place = 4 + int.from_bytes(content[4:6], "big")
+    segments = b"".join(b"\xff\xe1" + struct.pack(">H", len(payload) + 2) + payload for payload in payloads)
+    return content[:place] + segments + content[place:]
+
+
 def step(left, right):
     return [[left] * 5 + [right] * 6] * 3
 
@@ -103,6 +117,45 @@ class Edges(unittest.TestCase):
         # Its samples may be off by 1, which Sobel makes at most 5.
         self.assert_step(self.edges(jpeg(step((40,) * 3, (104,) * 3)) + b"trailer"), 64, slack=5.5)
 
+    def test_every_orientation_in_both_byte_orders(self) -> None:
+        content = jpeg(noise(5, 8))
+        stored = self.edges(content)
+        # Where the EXIF standard puts the first stored row, and the first stored column.
+        sides = ["top left", "top right", "bottom right", "bottom left", "left top", "right top", "right bottom",
+                 "left bottom"]
+        for orientation, (row_side, column_side) in enumerate(map(str.split, sides), 1):
+            rows = stored[::-1] if row_side in ("bottom", "right") else stored
+            rows = [row[::-1] if column_side in ("bottom", "right") else row for row in rows]
+            expected = list(zip(*rows)) if row_side in ("left", "right") else rows
+            for order in "<>":
+                with self.subTest(orientation=orientation, order=order):
+                    got = self.edges(with_segments(content, b"other data", exif(orientation, order)))
+                    self.assertEqual(list(map(len, got)), list(map(len, expected)))
+                    # The sums come in another order, so they may round the other way.
+                    self.assertLessEqual(max(abs(a - b) for pair in zip(got, expected) for a, b in zip(*pair)), 1)
+
+    def test_malformed_exif_data_is_ignored(self) -> None:
+        content = jpeg(noise(2, 3))
+        stored = self.edges(content)
+        cases = [exif(0), exif(9), exif(0x0600), exif(6, kind=2), exif(6, entries=1), exif(6, directory=2**32 - 1),
+                 exif(6, directory=37), exif(6, entries=65535)[:28], exif(6).replace(b"II", b"XX"),
+                 *(exif(6)[:length] for length in (0, 6, 12, 15, 37))]
+        for payload in cases:
+            with self.subTest(payload=payload):
+                self.assertEqual(self.edges(with_segments(content, payload)), stored)
+
+    def test_a_median_removes_specks_and_keeps_a_step(self) -> None:
+        rows = [list(row) for row in step((40,), (104,))]
+        rows[1][1], rows[1][8] = (255,), (0,)
+        self.assert_step(self.edges(png(rows), "11", "median"), 64)
+        self.edges(png(noise(9, 21), RGB), "21", "median")
+
+    def test_an_erosion_removes_light_specks_and_moves_a_step(self) -> None:
+        rows = [[(40,)] * 4 + [(104,)] * 7 for _ in range(3)]
+        rows[1][1] = (255,)
+        self.assert_step(self.edges(png(rows), "11", "erosion"), 64)
+        self.edges(png(noise(9, 21), RGB), "21", "erosion")
+
     def test_sizes(self):
         # The program itself compares each pixel with its plain loops.
         for shape, arguments, size in [((1, 1), [], (1, 1)), ((1, 1), ["5"], (5, 5)), ((37, 1), [], (37, 1)),
@@ -147,7 +200,8 @@ class Edges(unittest.TestCase):
         pathlib.Path("in.png").write_bytes(png(noise(2, 2), RGB))
         self.assert_refused([], "name a picture", "usage: edges")
         self.assert_refused(["in.png", "--size"], "no option --size")
-        self.assert_refused(["in.png", "out.png", "5", "6"], "too many")
+        self.assert_refused(["in.png", "out.png", "5", "none", "6"], "too many")
+        self.assert_refused(["in.png", "out.png", "5", "mean"], "none, median or erosion", '"mean"')
         for side in "0", "-1", "1.5", "5x", "", "16385", "9" * 30:
             self.assert_refused(["in.png", "out.png", side], "from 1 to 16384", f'"{side}"')
 
