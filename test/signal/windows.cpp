@@ -73,10 +73,8 @@ TEST_CASE("padding of any width has NumPy's values in each mode") {
         CHECK_NUMPY(al::pad(y, al::Shape<2>{3, 0}, addressing), "np.pad(y, ((3, 3), (0, 0))" + mode);
         CHECK_NUMPY(al::transpose(al::pad(y, {{9, 0}, {1, 50}}, addressing)),
                     "np.pad(y, ((9, 0), (1, 50))" + mode + ".T");
-        CHECK_NUMPY(al::pad(y, 2, {addressing, Addressing::border}, 7),
-                    "np.pad(np.pad(y, ((2, 2), (0, 0)), '" + name +
-                        (name == "constant" ? "', constant_values=7" : "'") +
-                        "), ((0, 0), (2, 2)), constant_values=7)");
+        numpy::run("rows = np.pad(y - 7, ((2, 2), (0, 0))" + mode);
+        CHECK_NUMPY(al::pad(y, 2, {addressing, Addressing::border}, 7), "np.pad(rows, ((0, 0), (2, 2))) + 7");
     }
 }
 
@@ -105,11 +103,12 @@ TEST_CASE("padding takes expressions and empty arrays, and is a value") {
 template <class T>
 void check_tapers(const std::string& type, double tolerance) {
     const al::Queue q = test::queue();
+    const auto expected = [&](const std::string& name, const std::string& more = "") {
+        return "np." + name + "(n" + more + ").astype(np." + type + ")";
+    };
     for (const Index length : {-1, 0, 1, 3, 4, 51, 256}) {
         INFO(length);
-        const auto expected = [&](const std::string& name, const std::string& more = "") {
-            return "np." + name + "(" + std::to_string(length) + more + ").astype(np." + type + ")";
-        };
+        numpy::let("n", length);
         CHECK_NUMPY(al::hanning<T>(q, length), expected("hanning"), tolerance);
         CHECK_NUMPY(al::hamming<T>(q, length), expected("hamming"), tolerance);
         CHECK_NUMPY(al::blackman<T>(q, length), expected("blackman"), tolerance);

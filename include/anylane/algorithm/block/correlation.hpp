@@ -31,7 +31,7 @@ struct Correlation {
 
     // The taps are cut into `parts` along one axis. Each part has an `out` of its own, which follows the one before.
     Index parts = 1;
-    Point<3> part_step{};  // from the first tap of a part to that of the next
+    Point<3> part_step{0, 0, 0};  // from the first tap of a part to that of the next
 
     ANYLANE_INLINE Correlation part(Index number) const {
         const Point<3> first = part_step * number;
@@ -57,8 +57,8 @@ struct Correlation {
         ANYLANE_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
             const Index first = origin[axis] + outputs.origin[axis];
-            Index low = larger<Index>(0, 1 - outputs.shape[axis] - first);
-            Index high = larger<Index>(0, signal.shape[axis] - first);
+            auto low = larger<Index>(0, 1 - outputs.shape[axis] - first);
+            auto high = larger<Index>(0, signal.shape[axis] - first);
             if (axis == 2 && spacing > 1) low = divide_up(low, spacing), high = divide_up(high, spacing);
             reach.origin[axis] = low;
             reach.shape[axis] = larger<Index>(0, smaller(high, taps.shape[axis]) - low);
@@ -267,7 +267,7 @@ private:
         const Volume<const T>& signal = problem_.signal;
         T* const copy = scratch_ + size;
         __builtin_memset(static_cast<void*>(copy), 0, height * width * sizeof(T));
-        const Index low = larger<Index>(0, -first[2]);
+        const auto low = larger<Index>(0, -first[2]);
         const Index count = smaller(width, signal.shape[2] - first[2]) - low;
         for (Index row = 0; row < height && count > 0; ++row)
             if (is_below(first[1] + row, signal.shape[1]))
