@@ -72,7 +72,7 @@ class Edges(unittest.TestCase):
     def edges(self, content, *arguments):
         pathlib.Path("in put").write_bytes(content)
         pathlib.Path("out.png").unlink(missing_ok=True)
-        run = subprocess.run([PROGRAM, "in put", "out.png", *arguments], capture_output=True, text=True)
+        run = subprocess.run([PROGRAM, "in put", "out.png", *arguments], capture_output=True, text=True, check=False)
         self.assertEqual(run.returncode, 0, run.stderr)
         width, height = ctypes.c_int(), ctypes.c_int()
         pixels = STB.stbi_load(b"out.png", ctypes.byref(width), ctypes.byref(height), None, 1)
@@ -86,7 +86,7 @@ class Edges(unittest.TestCase):
 
     def assert_refused(self, arguments, *words):
         before = {path: path.read_bytes() for path in pathlib.Path().iterdir() if path.is_file()}
-        run = subprocess.run([PROGRAM, *arguments], capture_output=True, text=True)
+        run = subprocess.run([PROGRAM, *arguments], capture_output=True, text=True, check=False)
         self.assertEqual(run.returncode, 1, run.stdout + run.stderr)
         for word in words:
             self.assertIn(word, run.stderr)
