@@ -4,16 +4,21 @@
 #include <anylane/core/push_macros.hpp>
 
 #include <anylane/algorithm/sort/missing.hpp>
+#include <anylane/array/convolve.hpp>
 #include <anylane/array/copy.hpp>
 #include <anylane/array/cumulative.hpp>
 #include <anylane/array/functions.hpp>
 #include <anylane/array/make.hpp>
 #include <anylane/array/matmul.hpp>
 #include <anylane/array/member.hpp>
+#include <anylane/array/pad.hpp>
 #include <anylane/array/print.hpp>
 #include <anylane/array/reductions_into.hpp>
+#include <anylane/array/resize.hpp>
 #include <anylane/array/slice.hpp>
+#include <anylane/array/tapers.hpp>
 #include <anylane/array/transfer.hpp>
+#include <anylane/array/windows.hpp>
 #include <anylane/core/version.hpp>
 #include <anylane/runtime.hpp>
 

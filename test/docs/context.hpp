@@ -83,6 +83,12 @@ using Step = AnyKernel;
 extern al::Array<float, 2> field, snapshot;
 }  // namespace ordering_page
 
+namespace signals_page {
+extern al::Array<float> samples, taps;
+extern al::Array<float, 2> grey;
+extern al::Array<std::uint8_t, 3> photo;
+}  // namespace signals_page
+
 namespace simd_page {
 extern al::Array<float> rgb, grey;
 }  // namespace simd_page

@@ -310,6 +310,11 @@ void simulation(const al::Queue& queue, user::Fields<al::Array>& fields, Items& 
     al::download(queue, al::Strided{items.view()});
 }
 
+void signals(const al::Queue& queue, Items& items, ItemGrid& grid) {
+    al::assign(queue, grid, al::windows(al::pad(items, 1, al::Addressing::border, Item{}), 1));
+    al::resize(queue, al::resize(grid, {1, 1}, al::Filter::nearest), grid, al::Filter::nearest);
+}
+
 void graphs(const al::Queue& queue) {
     const al::Graph graph{queue.device()};
     graph.add(user::Node{}).update(user::Node{});
