@@ -34,6 +34,7 @@ OTHERS = {
         ("fft", "beside FFTW with the same planner flags", r"(?P<column>[^/]*/[^/]*)/(?P<row>.*)"),
         ("npy", "beside plain reads and writes, through the page cache", r"(?P<row>.*)/(?P<column>[^/]*)"),
         ("linalg", "order 512, on the BLAS's own threads", r"(?P<column>[^/]*)/(?P<row>.*)"),
+        ("convolve", "taps over 2^20 floats, on all cores", r"(?P<row>.*)(?P<column>)"),
         ("matmul", "rows, inner length and columns, on one thread", r"(?P<row>.*)(?P<column>)"),
     ],
     "graphs": [("graph", "the replay of 1000 nodes, each an average of two rows", r"graph/" + LAST),

@@ -362,6 +362,11 @@ DLManagedTensorVersioned* exchange(const al::Array<int>& counts) {
     return al::to_dlpack(al::map(First{}, counts));
 }
 
+void signals(const al::Queue& queue, Items& items, ItemGrid& grid) {
+    al::assign(queue, grid, al::windows(al::pad(items, 1, al::Addressing::border, Item{}), 1));
+    al::resize(queue, al::resize(grid, {1, 1}, al::Filter::nearest), grid, al::Filter::nearest);
+}
+
 void graphs(const al::Queue& queue) {
     const al::Graph graph{queue.device()};
     graph.add(user::Node{}).update(user::Node{});
