@@ -7,7 +7,7 @@
 
 /// The version as numbers, for `#if`.
 #define ANYLANE_VERSION_MAJOR 0
-#define ANYLANE_VERSION_MINOR 1
+#define ANYLANE_VERSION_MINOR 2
 #define ANYLANE_VERSION_PATCH 0
 
 namespace anylane {
