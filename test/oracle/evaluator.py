@@ -38,8 +38,8 @@ def answer(kind: str, tolerance: float, dtype: str, text: str, data: bytes, shap
         return b""
     if kind == "make":
         name, expression = text.split(" = ", 1)
-        names[name] = np.asarray(eval(expression, names)).astype(dtype)
-        return names[name]
+        names[name] = made = np.asarray(eval(expression, names)).astype(dtype)
+        return made
     got = np.frombuffer(data, dtype).reshape(shape)
     if kind == "let":
         names[text] = got.copy()
