@@ -60,4 +60,34 @@ TEST_CASE("squares and classes of complex numbers") {
     CHECK_NUMPY(al::isfinite(edges), "np.isfinite(z)");
 }
 
+// Each element is within `epsilons` of its own magnitude. One that is not finite is compared part by part.
+template <class X>
+bool is_close(const X& found, const std::string& expected, int epsilons) {
+    numpy::let("found", found);
+    numpy::run("w = " + expected + "; limits = np.finfo(found.dtype); bound = " + std::to_string(epsilons) +
+               " * limits.eps * abs(w) + limits.smallest_subnormal; rounded = w.astype(found.dtype)");
+    numpy::run("def same(u, v): return np.isclose(u, v, rtol=" + std::to_string(epsilons) +
+               " * limits.eps, atol=0, equal_nan=True)");
+    return numpy::holds("np.where(np.isfinite(rounded), abs(found - w) <= bound, "
+                        "same(found.real, rounded.real) & same(found.imag, rounded.imag)).all()");
+}
+
+TEST_CASE("complex expm1, log1p, log2, log10, sign and rint") {
+    using Complex = al::Complex<float>;
+    const al::Queue q = test::queue();
+    numpy::run("parts = np.r_[0, 1e-42, 1e-20, 1e-4, 0.49, 0.5, 1, 1.5, 2, 2.5, 6.2831855, 3e38, np.inf, np.nan]");
+    numpy::run("grid = np.array([complex(re, im) for re in [*parts, *-parts] for im in [*parts, *-parts]])");
+    numpy::run("cloud = 10 ** rng.uniform(-12, 1.5, 2000) * np.exp(2j * np.pi * rng.random(2000))");
+    const auto z = numpy::make<Complex, 1>(q, "z", "np.r_[grid, cloud]");
+    numpy::run("z = np.complex128(z)");
+    CHECK_NUMPY(al::rint(z), "np.complex64(np.rint(z))");
+    CHECK(is_close(al::log2(z), "np.log2(z)", 5));
+    CHECK(is_close(al::log10(z), "np.log10(z)", 5));
+    // NumPy's log1p forms 1 + z, so near 0 the series is the oracle.
+    CHECK(is_close(al::log1p(z), "np.where(abs(z) < 1e-5, z - z * z / 2, np.log(z - -1))", 6));
+    // At an infinity or a NaN the standard has the results of exp, and for sign NaN. NumPy has others.
+    CHECK(is_close(al::expm1(z), "np.where(abs(z.real) < 50, np.expm1(z), np.exp(z) - 1)", 8));
+    CHECK(is_close(al::sign(z), "np.where(np.isnan(z), complex(np.nan, np.nan), np.sign(z))", 3));
+}
+
 }  // namespace numpy_functions_test

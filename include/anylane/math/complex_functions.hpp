@@ -56,6 +56,37 @@ ANYLANE_INLINE Both<R> complex_log(const R& x, const R& y) {
             anylane::atan2(y.pack, x.pack)};
 }
 
+template <class R>
+ANYLANE_INLINE Both<R> complex_log2(const R& x, const R& y) {
+    Both<R> natural = complex_log(x, y);
+    return {natural.first / ln2, natural.second / ln2};
+}
+
+template <class R>
+ANYLANE_INLINE Both<R> complex_log10(const R& x, const R& y) {
+    Both<R> natural = complex_log(x, y);
+    return {natural.first / ln10, natural.second / ln10};
+}
+
+// Near 0, 1 + x would round away what counts, so this takes log1p of |1 + z|^2 - 1.
+template <class R>
+ANYLANE_INLINE Both<R> complex_log1p(const R& x, const R& y) {
+    Both<R> plain = complex_log(x + 1.0, y);
+    R close = R(anylane::log1p(mad(y, y, mad(x, x, x + x)).pack)) * 0.5;
+    return {choose<R>(x > -0.5 && x < 1.0 && abs(y) < 2.0, close, plain.first), plain.second};
+}
+
+// Dividing by the larger part first keeps the magnitude in range.
+template <class R>
+ANYLANE_INLINE Both<R> complex_sign(const R& x, const R& y) {
+    R major = max(abs(x), abs(y));
+    R a = choose<R>(is_infinite(x) && !is_infinite(y), with_sign_of(R(1.0), x), x / major);
+    R b = choose<R>(is_infinite(y) && !is_infinite(x), with_sign_of(R(1.0), y), y / major);
+    R length = sqrt(mad(a, a, b * b));
+    auto zero = x == 0.0 && y == 0.0;
+    return {choose<R>(zero, x, a / length), choose<R>(zero, y, b / length)};
+}
+
 // What the exponential and the hyperbolic functions share: the angle y, and x, halved where e^x alone would overflow.
 template <class R>
 struct ExponentialParts {
@@ -83,12 +114,26 @@ struct ExponentialParts {
 };
 
 template <class R>
-ANYLANE_INLINE Both<R> complex_exp(const R& x, const R& y) {
-    ExponentialParts<R> z(x, y);
+ANYLANE_INLINE Both<R> exp_of_parts(const ExponentialParts<R>& z, const R& x, const R& y) {
     R magnitude = anylane::exp(z.exponent.pack);
     R rest = choose<R>(z.large, magnitude, 1.0);
     R imag = choose<R>(y == 0.0, y, magnitude * z.sin * rest);
     return {magnitude * z.cos * rest, choose<R>(z.lacks_angle && x < 0.0, 0.0, imag)};
+}
+
+template <class R>
+ANYLANE_INLINE Both<R> complex_exp(const R& x, const R& y) {
+    return exp_of_parts(ExponentialParts<R>(x, y), x, y);
+}
+
+// For a small x the real part is (e^x - 1) cos y - (1 - cos y), and neither difference is formed where it would cancel.
+template <class R>
+ANYLANE_INLINE Both<R> complex_expm1(const R& x, const R& y) {
+    ExponentialParts<R> z(x, y);
+    Both<R> power = exp_of_parts(z, x, y);
+    R versine = choose<R>(z.cos > 0.0, z.sin * z.sin / (z.cos + 1.0), 1.0 - z.cos);
+    R close = mad(R(anylane::expm1(x.pack)), z.cos, -versine);
+    return {choose<R>(abs(x) < 1.0, close, power.first - 1.0), power.second};
 }
 
 // sinh |x| and cosh x, each as a factor times `rest`.
@@ -261,6 +306,8 @@ ANYLANE_INLINE Complex<P> polar(detail::ScalarOf<P> magnitude, const P& angle) {
 ANYLANE_COMPLEX_FUNCTION(sqrt)
 ANYLANE_COMPLEX_FUNCTION(exp)
 ANYLANE_COMPLEX_FUNCTION(log)
+ANYLANE_COMPLEX_FUNCTION(log2)
+ANYLANE_COMPLEX_FUNCTION(log10)
 ANYLANE_COMPLEX_FUNCTION(sinh)
 ANYLANE_COMPLEX_FUNCTION(cosh)
 ANYLANE_COMPLEX_FUNCTION(tanh)
@@ -272,8 +319,21 @@ ANYLANE_SWAPPED_FUNCTION(sin, sinh)
 ANYLANE_SWAPPED_FUNCTION(tan, tanh)
 ANYLANE_SWAPPED_FUNCTION(asinh, asin)
 ANYLANE_SWAPPED_FUNCTION(atan, atanh)
+
+/// `exp(z) - 1` and `log(1 + z)`, which stay accurate near 0.
+ANYLANE_COMPLEX_FUNCTION(expm1)
+ANYLANE_COMPLEX_FUNCTION(log1p)
+
+/// `z / abs(z)`, and zero for zero. One infinite part gives the direction of its axis, and a NaN gives NaN.
+ANYLANE_COMPLEX_FUNCTION(sign)
 #undef ANYLANE_SWAPPED_FUNCTION
 #undef ANYLANE_COMPLEX_FUNCTION
+
+/// Each part rounded to the nearest integer, with a tie to the even one.
+template <class V>
+ANYLANE_INLINE Complex<V> rint(const Complex<V>& z) {
+    return {anylane::rint(z.real()), anylane::rint(z.imag())};
+}
 
 template <class V>
 ANYLANE_INLINE Complex<V> cos(const Complex<V>& z) {
