@@ -39,13 +39,16 @@ TEST_CASE("axes may be in braces, and must exist once") {
 
     al::Array<float> sums(queue, 4);
     al::Array<float> spreads(queue, 4);
+    al::Array<bool> flags(queue, 4);
     al::Graph graph{queue.device()};
     graph.add([&](al::Queue& node) {
         al::sum(node, x, sums, {0, 2});
+        al::all(node, x, flags, {0, 2});
         al::standard_deviation(node, x, spreads, {0, 2}, al::Correction{1});
     });
     graph.run(queue);
     CHECK_NUMPY(sums, "x.sum((0, 2))");
+    CHECK_NUMPY(flags, "x.all((0, 2))");
     CHECK_NUMPY(spreads, "x.std((0, 2), ddof=1)", 1e-5);
 }
 

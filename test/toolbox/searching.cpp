@@ -12,6 +12,9 @@ TEST_CASE("nonzero gives the positions of what is not zero") {
         CHECK_NUMPY(j, "x.nonzero()[1]");
         CHECK_NUMPY(k, "x.nonzero()[2]");
         CHECK_NUMPY(al::flatnonzero(al::transpose(x)), "np.flatnonzero(x.T)");
+        const auto& last = al::nonzero(x)[-1];
+        CHECK_NUMPY(last, "x.nonzero()[-1]");
+        test::check_error([&] { (void)al::nonzero(x)[3]; }, {"nonzero", "no axis 3"});
     }
 }
 
@@ -24,6 +27,11 @@ TEST_CASE("searchsorted finds either side of equal elements, with NaN last") {
         CHECK_NUMPY(al::searchsorted(a, v), "np.searchsorted(a, v)");
         CHECK_NUMPY(al::searchsorted(a, al::transpose(v), al::Side::right), "np.searchsorted(a, v.T, 'right')");
         CHECK_NUMPY(al::searchsorted(a, 0.1f, al::Side::right), "np.searchsorted(a, np.float32(0.1), 'right')");
+        for (const double value : {0.1, 2.0, 2 + 1e-12, 2 - 1e-12, 1e-300, -1e-300, 1e300, -1e300, double{NAN}}) {
+            numpy::let("value", value);
+            CHECK_NUMPY(al::searchsorted(a, value), "np.searchsorted(np.float64(a), value)");
+            CHECK_NUMPY(al::searchsorted(a, value, al::Side::right), "np.searchsorted(np.float64(a), value, 'right')");
+        }
     }
     // As floats, these would all be equal.
     const auto wide = numpy::make<std::int64_t, 1>(queue, "wide", "2**24 + np.arange(2)");

@@ -80,6 +80,9 @@ TEST_CASE("a selection takes any axes, short or long") {
     CHECK_NUMPY(al::median(al::transpose(x), {0, 2}), "np.median(x.T, (0, 2))");
     CHECK_NUMPY(al::median(x * x, 0), "np.median(x * x, 0)");
     CHECK_NUMPY(al::quantile(x, {0.2, 0.6}, -1), "np.array([np.quantile(x, q, -1) for q in (0.2, 0.6)])");
+    CHECK_NUMPY(al::quantile(x, {0.2}), "np.quantile(x, 0.2)[None]");
+    CHECK_NUMPY(al::quantile(x, {0.2}, -1), "np.quantile(x, 0.2, -1)[None]");
+    CHECK_NUMPY(al::quantile(x, {0.2}, {0, 2}), "np.quantile(x, 0.2, (0, 2))[None]");
 }
 
 TEST_CASE("a network sorts lines of every length") {

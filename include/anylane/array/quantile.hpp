@@ -193,6 +193,18 @@ template <detail::OrderedArray X, int Count>
     return anylane::quantile(x, fractions, Axes<Count>(detail::from_braces(axes)));
 }
 
+/// Fractions in braces are such a list even if there is only one, which would otherwise be taken for a `double`.
+template <detail::OrderedArray X, detail::AxisLike... A>
+    requires(sizeof...(A) <= 1)
+[[nodiscard]] auto quantile(const X& x, std::initializer_list<double> fractions, A... axis) {
+    return anylane::quantile(x, std::vector<double>(fractions), axis...);
+}
+
+template <detail::OrderedArray X, int Count>
+[[nodiscard]] auto quantile(const X& x, std::initializer_list<double> fractions, const detail::Braced<Count>& axes) {
+    return anylane::quantile(x, std::vector<double>(fractions), axes);
+}
+
 /// These run on `queue`, and convert the result into `out`, as `sum(queue, x, out, axis)` does.
 template <detail::OrderedArray X, ArrayLike Out, detail::AxisLike A>
 void median(const Queue& queue, const X& x, Out&& out, A axis) {

@@ -73,7 +73,7 @@ auto anylane_all_of(const All& /*all*/, const X& x, const Braced<Count>& axes) {
 
 // What `all(queue, x, out, axis)` calls.
 template <class X, class Out, class A>
-void anylane_all_of(const All& /*all*/, const Queue& queue, const X& x, Out& out, A axis) {
+void anylane_all_of(const All& /*all*/, const Queue& queue, const X& x, Out& out, const A& axis) {
     anylane::all_of(queue, x, out, axis);
 }
 

@@ -18,8 +18,11 @@ struct IndicesByAxis {
     Array<Index> anylane_axes[Rank];
 
     ANYLANE_HOST static constexpr int size() { return Rank; }
-    ANYLANE_HOST Array<Index>& operator[](Index axis) { return anylane_axes[axis]; }
-    ANYLANE_HOST const Array<Index>& operator[](Index axis) const { return anylane_axes[axis]; }
+
+    ANYLANE_HOST Array<Index>& operator[](Index axis) & { return anylane_axes[place_of(axis)]; }
+    ANYLANE_HOST const Array<Index>& operator[](Index axis) const& { return anylane_axes[place_of(axis)]; }
+    // A reference would outlive a temporary.
+    ANYLANE_HOST Array<Index> operator[](Index axis) && { return std::move(anylane_axes[place_of(axis)]); }
 
     template <std::size_t Number>
     ANYLANE_HOST Array<Index>& get() {
@@ -28,6 +31,13 @@ struct IndicesByAxis {
     template <std::size_t Number>
     ANYLANE_HOST const Array<Index>& get() const {
         return anylane_axes[Number];
+    }
+
+private:
+    ANYLANE_HOST static Index place_of(Index axis) {
+        if (axis < -Rank || axis >= Rank)
+            fail("nonzero: there is no axis ", axis, "; give one from ", -Rank, " to ", Rank - 1);
+        return axis < 0 ? axis + Rank : axis;
     }
 };
 
@@ -186,7 +196,16 @@ template <detail::OrderedArray Table, detail::OrderedScalar Value>
 [[nodiscard]] Index searchsorted(const Table& sorted, Value value, Side side = Side::left) {
     const auto queue = detail::queue_of("searchsorted", sorted);
     const detail::Call call{"searchsorted", queue};
-    return anylane::item(detail::sorted_places(call, sorted, detail::array_of_one(call, value), side));
+    if constexpr (detail::AnyReal<ElementOf<Table>> && sizeof(ElementOf<Table>) <= 4 && sizeof(Value) >= 4) {
+        // The device needs no double: no element lies between the value and the nearest float.
+        const auto wanted = static_cast<double>(value);
+        const auto nearest = static_cast<float>(wanted);
+        if (double{nearest} > wanted) side = Side::left;
+        else if (double{nearest} < wanted) side = Side::right;
+        return anylane::item(detail::sorted_places(call, sorted, detail::array_of_one(call, nearest), side));
+    } else {
+        return anylane::item(detail::sorted_places(call, sorted, detail::array_of_one(call, value), side));
+    }
 }
 
 /// The piecewise linear function through the points (`xp`, `fp`), at each element of `x`. `xp` ascends, which is not

@@ -33,6 +33,11 @@ struct All {
     ANYLANE_HOST void operator()(const Queue& queue, const X& x, Out&& out, Along along) const {
         anylane_all_of(*this, queue, x, out, along);
     }
+
+    template <ArrayLike X, ArrayLike Out, int Count>
+    ANYLANE_HOST void operator()(const Queue& queue, const X& x, Out&& out, const Braced<Count>& axes) const {
+        anylane_all_of(*this, queue, x, out, axes);
+    }
 };
 
 }  // namespace detail
