@@ -45,6 +45,13 @@ TEMPLATE_TEST_CASE("linalg: Hermitian matrices, of which one triangle is read", 
     }
 }
 
+// From this order on, the float in which LAPACK gives the size of its workspace is too small.
+TEST_CASE("linalg: the eigenvectors of a large matrix of floats") {
+    if (al::default_device().name() != "serial") return;  // it takes seconds, and all devices make the same call
+    const auto a = make<float, 3>("a", "np.diag(np.arange(2895, dtype=np.float32)[::-1])[None]");
+    CHECK_NUMPY(la::eigh(a).eigenvalues, "np.arange(2895, dtype=np.float32)[None]");
+}
+
 TEMPLATE_TEST_CASE("linalg: QR and SVD of any shape", "", float, double, ComplexFloat, ComplexDouble) {
     constexpr double close = tolerance<TestType>;
     for (const char* sizes :

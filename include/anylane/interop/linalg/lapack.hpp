@@ -12,6 +12,7 @@
 #include <exception>
 #include <limits>
 #include <memory>
+#include <new>
 #include <vector>
 #if ANYLANE_HAS_SIM
 #include <thread>
@@ -33,8 +34,8 @@ inline namespace ANYLANE_UNIT {
 #define ANYLANE_CBLAS(name) algebra::of_type<T>(cblas_s##name, cblas_d##name, cblas_c##name, cblas_z##name)
 
 // Each routine takes one dense column-major matrix that is not empty, and leaves LAPACK's `info` in `status`.
-// `Cusolver` has those that a GPU uses. LAPACKE's `_work` forms let NaN through, as NumPy does; the routines that use
-// the others are given finite matrices.
+// `Cusolver` has those that a GPU uses. LAPACKE's `_work` forms let NaN through, as NumPy does. The others also
+// trust the size of a workspace that a float has rounded down, and then fail.
 template <class T>
 class Lapack {
     static_assert(sizeof(lapack_int) == sizeof(int), "anylane: linalg needs a LAPACKE with 32-bit integers");
@@ -75,18 +76,44 @@ public:
     void syevd(bool has_vectors, Part part, int n, T* a, R* values, int* status) const {
         if (has_vectors) check_work((2.0 * n + 6) * n + 1);
         const char job = has_vectors ? 'V' : 'N';
-        *status = checked(ANYLANE_LAPACKE(syevd, heevd)(layout, job, letter(part), n, native(a), n, values));
+        const auto solve = [&](T* work, int size, [[maybe_unused]] R* reals, [[maybe_unused]] int real_count,
+                               int* integers, int integer_count) {
+            const auto routine = ANYLANE_LAPACKE(syevd_work, heevd_work);
+            const auto with = [&](auto... more) {
+                return checked(
+                    routine(layout, job, letter(part), n, native(a), n, values, native(work), size, more...));
+            };
+            if constexpr (ComplexNumber<T>) return with(reals, real_count, integers, integer_count);
+            else return with(integers, integer_count);
+        };
+        T wanted{};
+        R reals = 0;
+        int integers = 0;
+        solve(&wanted, -1, &reals, -1, &integers, -1);
+        const int size = work_size(wanted);
+        const int real_count = work_size(reals);
+        *status = solve(room<T>(size).get(), size, room<R>(real_count).get(), real_count, room<int>(integers).get(),
+                        integers);
     }
 
     // `job` is 'A', 'S' or 'N', for all the singular vectors, some or none. `vh` has `vh_rows` rows.
     void gesvd(char job, int m, int n, T* a, R* values, T* u, T* vh, int vh_rows, int* status) const {
         const double least = smaller(m, n);
         const double most = larger(m, n);
-        if (job != 'N')
-            check_work(ComplexNumber<T> ? least * larger(5 * least + 7, 2 * (most + least) + 1)
-                                        : least * (4 * least + 7) + most);
-        *status = checked(
-            ANYLANE_LAPACKE(gesdd, gesdd)(layout, job, m, n, native(a), m, values, native(u), m, native(vh), vh_rows));
+        // The reals of a complex routine, which no query gives.
+        const double real_count = least * (job == 'N' ? 7 : larger(5 * least + 7, 2 * (most + least) + 1));
+        if (job != 'N') check_work(ComplexNumber<T> ? real_count : least * (4 * least + 7) + most);
+        const auto reals = room<R>(ComplexNumber<T> ? static_cast<Index>(real_count) : 0);
+        const auto integers = room<int>(8 * Index{smaller(m, n)});
+        *status = with_work([&](auto* work, int size) {
+            const auto routine = ANYLANE_LAPACKE(gesdd_work, gesdd_work);
+            const auto with = [&](auto*... more) {
+                return routine(layout, job, m, n, native(a), m, values, native(u), m, native(vh), vh_rows, work, size,
+                               more...);
+            };
+            if constexpr (ComplexNumber<T>) return with(reals.get(), integers.get());
+            else return with(integers.get());
+        });
     }
 
     // `b` has max(m, n) rows.
@@ -148,13 +175,13 @@ private:
     }
 
     static int checked(int info) {
-        if (info == LAPACK_WORK_MEMORY_ERROR) fail("linalg: the host has no memory for LAPACK's workspace");
         if (info < 0) fail("linalg: LAPACKE refused its argument ", -info);
         return info;
     }
 
     static void check_work(double elements) {
-        if (elements > highest<int>) fail("linalg: the matrix is too large for LAPACK's 32-bit size of its workspace");
+        if (elements < 0 || elements > highest<int>)  // a negative size has overflowed in LAPACK
+            fail("linalg: the matrix is too large for LAPACK's 32-bit size of its workspace");
     }
 
     // LAPACK gives a size as a real, which a float may have rounded down.
@@ -171,16 +198,18 @@ private:
 
     template <class U>
     static std::unique_ptr<U[]> room(Index size) {
-        return std::unique_ptr<U[]>(new U[static_cast<std::size_t>(larger<Index>(size, 1))]);
+        std::unique_ptr<U[]> memory(new (std::nothrow) U[static_cast<std::size_t>(larger<Index>(size, 1))]);
+        if (!memory) fail("linalg: the host has no memory for LAPACK's workspace");
+        return memory;
     }
 
     // Calls `routine(work, size)` to learn the size, and then in earnest.
     template <class Routine>
-    static void with_work(const Routine& routine) {
+    static int with_work(const Routine& routine) {
         T wanted{};
         checked(routine(native(&wanted), -1));
         const int size = work_size(wanted);
-        checked(routine(native(room<T>(size).get()), size));
+        return checked(routine(native(room<T>(size).get()), size));
     }
 };
 
