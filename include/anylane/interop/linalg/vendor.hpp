@@ -26,12 +26,13 @@ inline void check_vendor(Call call, cublasStatus_t result) {
 }
 
 // The loan of a handle of the current device, which serves one host thread at a time. Handles are slow to make and
-// destroying one waits for the device, so they are kept until the program ends.
+// destroying one waits for the device, so they are kept until the program ends. One of cuSOLVER's has device memory of
+// its own, so it passes to another stream only once its work has finished.
 template <class Handle>
 class HandleLoan {
 public:
     template <class Create>
-    HandleLoan(Call call, Create create) : ordinal_(state_of(call.queue.device()).ordinal) {
+    HandleLoan(Call call, Create create) : stream_(stream_of(call.queue)), ordinal_(stream_.device->ordinal) {
         // The libraries need the device's context, which a new thread lacks even if that device is its current one.
         static_cast<void>(cudaSetDevice(ordinal_));
         // They would take an error that the user has handled for one of their own launches.
@@ -44,7 +45,9 @@ public:
 
     ~HandleLoan() {
         const std::lock_guard lock(spares().mutex);
-        spares().list.push_back({ordinal_, handle_});
+        Spare spare{ordinal_, handle_, {}};
+        if constexpr (std::is_same_v<Handle, cusolverDnHandle_t>) spare.end = {stream_.self(), stream_.number_call()};
+        spares().list.push_back(std::move(spare));
     }
 
     Handle get() const { return handle_; }
@@ -53,6 +56,7 @@ private:
     struct Spare {
         int ordinal;
         Handle handle;
+        StreamPoint end;  // of its last work
     };
     struct Spares {
         std::mutex mutex;
@@ -69,6 +73,8 @@ private:
         std::vector<Spare>& list = spares().list;
         for (auto spare = list.begin(); spare != list.end(); ++spare) {
             if (spare->ordinal != ordinal_) continue;
+            Stream* const last = spare->end.stream.get();
+            if (last != nullptr && last != &stream_ && !last->has_finished(spare->end.number)) continue;
             handle_ = spare->handle;
             list.erase(spare);
             return true;
@@ -76,6 +82,7 @@ private:
         return false;
     }
 
+    Stream& stream_;
     int ordinal_;
     Handle handle_ = nullptr;
 };
@@ -96,30 +103,36 @@ public:
     }
 
     void getrf(int n, T* a, int* pivots, int* status) const {
+        check_size(n, n);
         const Work work(*this, ANYLANE_CUSOLVER_SIZE(getrf, getrf), n, n, native(a), n);
         run(ANYLANE_CUSOLVER(getrf, getrf), n, n, native(a), n, work.data(), pivots, status);
     }
 
     void getrs(int n, int sides, T* lu, const int* pivots, T* b) const {
+        check_size(n, sides);
         run(ANYLANE_CUSOLVER(getrs, getrs), CUBLAS_OP_N, n, sides, native(lu), n, pivots, native(b), n, unread());
     }
 
     void potrf(Part part, int n, T* a, int* status) const {
+        check_size(n, n);
         const Work work(*this, ANYLANE_CUSOLVER_SIZE(potrf, potrf), fill_mode(part), n, native(a), n);
         run(ANYLANE_CUSOLVER(potrf, potrf), fill_mode(part), n, native(a), n, work.data(), work.size, status);
     }
 
     void geqrf(int m, int n, T* a, T* tau) const {
+        check_size(m, n);
         const Work work(*this, ANYLANE_CUSOLVER_SIZE(geqrf, geqrf), m, n, native(a), m);
         run(ANYLANE_CUSOLVER(geqrf, geqrf), m, n, native(a), m, native(tau), work.data(), work.size, unread());
     }
 
     void orgqr(int m, int n, int k, T* a, T* tau) const {
+        check_size(m, n);
         const Work work(*this, ANYLANE_CUSOLVER_SIZE(orgqr, ungqr), m, n, k, native(a), m, native(tau));
         run(ANYLANE_CUSOLVER(orgqr, ungqr), m, n, k, native(a), m, native(tau), work.data(), work.size, unread());
     }
 
     void syevd(bool has_vectors, Part part, int n, T* a, R* values, int* status) const {
+        check_size(n, n);
         const cusolverEigMode_t job = has_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
         const Work work(*this, ANYLANE_CUSOLVER_SIZE(syevd, heevd), job, fill_mode(part), n, native(a), n, values);
         run(ANYLANE_CUSOLVER(syevd, heevd), job, fill_mode(part), n, native(a), n, values, work.data(), work.size,
@@ -128,6 +141,7 @@ public:
 
     // It takes only m >= n, so `vh` has n rows.
     void gesvd(char job, int m, int n, T* a, R* values, T* u, T* vh, int /*vh_rows*/, int* status) const {
+        check_size(m, job == 'A' ? m : n);
         const Work work(*this, ANYLANE_CUSOLVER_SIZE(gesvd, gesvd), m, n);
         const Scratch<R> unconverged(call_.queue, n);
         const auto letter = static_cast<signed char>(job);
@@ -155,7 +169,14 @@ private:
     int size_from(Query query, Args... args) const {
         int size = 0;
         run(query, args..., &size);
+        if (size < 0) call_.fail("the matrix is too large for cuSOLVER's 32-bit size of its workspace");
         return size;
+    }
+
+    // These routines count a matrix's elements, and those of their workspace, in 32 bits.
+    void check_size(int m, int n) const {
+        if (Index{m} * n > highest<int>)
+            call_.fail("a matrix of ", m, " by ", n, " is too large for cuSOLVER's 32-bit sizes");
     }
 
     static Native* native(T* data) { return reinterpret_cast<Native*>(data); }
