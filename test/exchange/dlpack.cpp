@@ -4,6 +4,8 @@
 
 #include <anylane/interop/dlpack.hpp>
 
+#include <cstdlib>
+#include <filesystem>
 #include <memory>
 
 namespace dlpack_test {
@@ -109,6 +111,58 @@ TEST_CASE("an imported tensor orders the work of different queues") {
         CHECK_NUMPY(imported, "y");
     }
     CHECK(foreign.is_released_soon());
+}
+
+TEST_CASE("other queues follow the work that a producer has put before the import's queue") {
+    const al::Queue other = test::queue(al::async);
+    Grid x = numpy::make<double, 3>(other, "x", "rng.normal(size=(2, 3, 4))");
+    Grid copied(other, x.shape());
+    other.wait();
+    Foreign foreign(x);
+    {
+        const test::Held held;
+        al::copy(other, al::from_dlpack<double, 3>(held.queue, &foreign.tensor), copied);
+        CHECK(test::is_held_up(other));
+        held.gate.signal();
+    }
+    CHECK_NUMPY(copied, "x");
+    CHECK(foreign.is_released_soon());
+}
+
+TEST_CASE("many tensors may wait for their release, and one with no deleter is not read again") {
+    Grid x = numpy::make<double, 3>(test::queue(), "x", "rng.normal(size=(2, 3, 4))");
+    x.queue().wait();
+    Foreign bare(x);
+    Foreign many(x);
+    Foreign last(x);
+    const test::Held held;
+    bare.tensor.deleter = nullptr;
+    al::from_dlpack<double, 3>(held.queue, &bare.tensor);
+    bare.tensor.deleter = many.tensor.deleter;  // as if its memory had been reused
+    for (int i = 0; i < 300; ++i) al::from_dlpack<double, 3>(held.queue, &many.tensor);
+    al::from_dlpack<double, 3>(held.queue, &last.tensor);
+    CHECK(many.releases == 0);
+    held.gate.signal();
+    CHECK(last.is_released_soon());
+    CHECK((many.releases == 300 && bare.releases == 0));
+}
+
+// It runs itself as a second process, which succeeds only if the deleter does.
+TEST_CASE("the end of a program waits for the deleters") {
+    if (std::getenv("DLPACK_TEST_IS_CHILD") == nullptr) {
+        const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+        // NOLINTNEXTLINE(bugprone-command-processor)
+        CHECK(std::system(("DLPACK_TEST_IS_CHILD=1 '" + program + "' 'the end of a program*'").c_str()) == 0);
+        return;
+    }
+    Grid x(test::queue(), {1, 1, 1});
+    Foreign foreign(x);
+    foreign.tensor.deleter = [](Tensor*) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        std::_Exit(0);
+    };
+    al::from_dlpack<double, 3>(test::slow_queue(), &foreign.tensor);
+    std::exit(1);
 }
 
 TEST_CASE("an exported tensor keeps its array's memory, and says if that is read-only or a copy") {
@@ -239,6 +293,31 @@ TEST_CASE("on a GPU, to_dlpack makes the consumer's stream wait, and not the cal
     CHECK(Grid(queue, values.shape()).anylane_view().data() != address);
     gate.signal();
     by_default.wait();
+}
+
+TEST_CASE("a GPU's pool does not reuse what a stream that it cannot follow may still read") {
+    if (test::on_cpu()) return;
+    const al::Queue queue = test::queue();
+    const al::Queue consumer = test::queue();
+    const al::Device device = queue.device();
+    const auto allocations_for = [&](int exports, al::Memory kind, const al::DlpackStream& stream) {
+        device.release_memory();
+        const al::Index before = device.memory_stats().system_allocations;
+        for (int i = 0; i < exports; ++i) {
+            Release{}(al::to_dlpack(Grid(queue, {2, 3, 400}, kind), stream));
+            if (i % 2 == 0) queue.wait();
+        }
+        return device.memory_stats().system_allocations - before;
+    };
+    CHECK(allocations_for(4, al::Memory::device, al::dlpack_stream(queue)) == 1);
+    CHECK(allocations_for(4, al::Memory::device, al::dlpack_stream(consumer)) == 4);
+    CHECK(allocations_for(4, al::Memory::device, -1) == 4);
+    CHECK(allocations_for(4, al::pinned, std::nullopt) == 4);
+
+    device.release_memory();
+    const al::Index cached = device.memory_stats().cached;
+    CHECK(allocations_for(600, al::Memory::device, -1) == 600);
+    CHECK(device.memory_stats().cached - cached < 300 * 2 * 3 * 400 * 8);
 }
 
 }  // namespace dlpack_test

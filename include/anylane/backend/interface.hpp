@@ -42,6 +42,7 @@ struct Block {
     std::size_t bytes = 0;     // what was asked for
     std::size_t capacity = 0;  // what was allocated
     Memory kind = Memory::device;
+    bool is_lent = false;  // to another library, on streams that the pool cannot follow
 };
 
 // Every allocation is aligned to this.

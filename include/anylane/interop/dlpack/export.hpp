@@ -12,7 +12,7 @@ template <class Managed, int Rank>
 struct Exported {
     static void release(Managed* managed) { delete static_cast<Exported*>(managed->manager_ctx); }
 
-    Managed tensor{};
+    Managed tensor{};  // NOLINT(bugprone-invalid-enum-default-initialization): `export_slice` sets the device
     Shape<Rank> shape{};
     Point<Rank> strides{};
     SharedPtr<Allocation> memory;
@@ -32,7 +32,7 @@ inline std::optional<Queue> hand_over(const Queue& queue, Memory kind, const Dlp
     void* const handle = reinterpret_cast<void*>(number);  // NOLINT(performance-no-int-to-ptr): the protocol's
     const Event done = queue.record();
     if (number == default_stream(device.info.backend)) {
-        const Queue consumer(queue.device(), Adopt{handle});
+        Queue consumer(queue.device(), Adopt{handle});
         consumer.wait_for(done);
         return consumer;
     }
@@ -88,8 +88,16 @@ Managed* export_slice(Call call, const Subarray<T, Rank>& slice, const DlpackStr
                         std::conditional_t<std::is_const_v<T>, Subarray<T, Rank>, Written<Subarray<T, Rank>>>{slice});
         exported->consumer = hand_over(call.queue, place.kind, stream);
     }
-    // The pool then keeps the block for the work that the consumer enqueues until it releases the tensor.
-    if (exported->consumer) const Uses uses({call.name, *exported->consumer}, slice);
+    // The consumer may release the tensor while its work is pending. The pool follows the streams that it knows, and
+    // for any other must never reuse the block.
+    if (exported->consumer) {
+        const Uses uses({call.name, *exported->consumer}, slice);
+    } else if (exported->memory && place.device->driver != nullptr) {
+        const bool is_on_queue =
+            stream.value_or(default_stream(place.device->info.backend)) == anylane::dlpack_stream(call.queue);
+        if (place.kind != Memory::device || !is_on_queue)
+            __atomic_store_n(&exported->memory->block.is_lent, true, __ATOMIC_RELAXED);
+    }
     return &exported.release()->tensor;
 }
 

@@ -3,19 +3,16 @@
 
 #include <anylane/array/operand.hpp>
 #include <anylane/interop/dlpack/codes.hpp>
-
-#include <thread>
+#include <anylane/interop/dlpack/releases.hpp>
 
 namespace anylane {
 namespace detail::dlpack {
 inline namespace ANYLANE_UNIT {
 
-using Release = void (*)(void* tensor);
-
 template <class Managed>
 void release_tensor(void* erased) {
     auto* const tensor = static_cast<Managed*>(erased);
-    if (tensor->deleter != nullptr) tensor->deleter(tensor);
+    tensor->deleter(tensor);
 }
 
 // A tensor as an allocation, which orders work as an array's does. The pool never sees its block.
@@ -26,14 +23,15 @@ public:
     Imported& operator=(const Imported&) = delete;
 
     // As with an array, dropping it never blocks, and the memory stays until its streams have finished their earlier
-    // work. Another thread waits for that: a deleter may call the driver, which a GPU's callback must not.
+    // work. A tensor that has no deleter, and so no `release`, may be gone already.
     ~Imported() {
+        if (release_ == nullptr) return;
         List<StreamPoint> pending;
         try {
             if (memory.home && !is_idle_gpu(*memory.home)) add_if_busy(pending, *memory.home);
             for (const SharedPtr<Stream>& other : memory.other_streams) add_if_busy(pending, *other);
-            if (pending.empty()) release_(tensor_);
-            else std::thread(release_after, std::move(pending), tensor_, release_).detach();
+            if (pending.empty() && this_thread.running == nullptr) release_(tensor_);
+            else LateReleases::add({std::move(pending), tensor_, release_});
         } catch (...) {  // NOLINT(bugprone-empty-catch): work may still use the tensor, so it is never released
         }
     }
@@ -49,18 +47,6 @@ private:
     static void add_if_busy(List<StreamPoint>& pending, Stream& stream) {
         if (const WorkNumber number = stream.seal(); !stream.has_finished(number))
             pending.push_back({stream.self(), number});
-    }
-
-    static void release_after(const List<StreamPoint>& pending, void* tensor, Release release) {
-        try {
-            for (const StreamPoint& point : pending) {
-                if (point.stream->is_lost) return;
-                if (const EventPointer event = point.stream->event_for(point.number)) event->wait();
-            }
-        } catch (const Error&) {
-            return;  // the device has failed or shut down
-        }
-        release(tensor);
     }
 
     void* tensor_;
@@ -115,7 +101,8 @@ Subarray<T, Rank> from_dlpack(const Queue& queue, Managed* tensor) {
     using Access = detail::lazy::ExpressionAccess;
     const detail::Call call{"from_dlpack", queue};
     if (tensor == nullptr) call.fail("the tensor is null");
-    const auto imported = detail::share<dlpack::Imported>(tensor, dlpack::release_tensor<Managed>);
+    const dlpack::Release release = tensor->deleter != nullptr ? &dlpack::release_tensor<Managed> : nullptr;
+    const auto imported = detail::share<dlpack::Imported>(tensor, release);
     if (detail::this_thread.recorder != nullptr) detail::refuse_in_node(call.name, "import the tensor before the node");
     detail::check_may_use(call.name, detail::stream_of(queue));
     if constexpr (dlpack::is_versioned<Managed>) {
@@ -136,7 +123,9 @@ Subarray<T, Rank> from_dlpack(const Queue& queue, Managed* tensor) {
     memory.share_count = imported.count();
     memory.home = detail::Access::state(queue);
     memory.exclusive_stream.store(memory.home.get());
-    detail::note_view(&memory);  // the producer's work comes before the queue's, as a view's would
+    // The producer has ordered its work before the queue's, so other queues must follow that too.
+    memory.last_write.store(memory.home->number_call());
+    detail::note_view(&memory);
 
     const detail::lazy::Leaf<T, detail::Layout<Rank>> leaf{view.data() + low, {-low, view.strides()}};
     Subarray<T, Rank> slice = Access::make(leaf, view.shape());

@@ -19,6 +19,7 @@ struct Bin {
     List<Block> idle;
     List<List<BusyBlock>> busy;  // one non-empty FIFO per stream of a block's last `pending`
     std::size_t busy_count;
+    List<Block> lent;  // never reused; the driver frees them, and waits for all its streams to do so
 };
 
 struct Pool {
@@ -54,12 +55,12 @@ inline namespace ANYLANE_UNIT {
     for (; step <= bytes / 16; step *= 2) below += 8;
     const std::size_t index = 3 * (below + divide_up(bytes, step)) + static_cast<std::size_t>(kind);
     while (pool.bins.size() <= index) pool.bins.push_back(nullptr);
-    if (pool.bins[index] == nullptr) pool.bins[index] = new Bin{round_up(bytes, step), kind, {}, {}, 0};
+    if (pool.bins[index] == nullptr) pool.bins[index] = new Bin{round_up(bytes, step), kind, {}, {}, 0, {}};
     return *pool.bins[index];
 }
 
 [[gnu::noinline]] inline void put_in_bin(Bin& bin, BusyBlock& busy) {
-    if (busy.pending.empty()) return bin.idle.push_back(busy.block);
+    if (busy.pending.empty()) return (busy.block.is_lent ? bin.lent : bin.idle).push_back(busy.block);
     std::size_t fifo = 0;
     while (fifo < bin.busy.size() && bin.busy[fifo][0].pending.back().stream != busy.pending.back().stream) ++fifo;
     if (fifo == bin.busy.size()) bin.busy.push_back({});
@@ -122,8 +123,8 @@ inline namespace ANYLANE_UNIT {
     return false;
 }
 
-// Frees the idle blocks, and then waits for busy ones while more than `most_busy` bytes are cached. A callback
-// cannot free a GPU's.
+// Frees the idle and lent blocks, and then waits for busy ones while more than `most_busy` bytes are cached. A
+// callback cannot free a GPU's.
 [[gnu::cold]] inline void trim(Pool& pool, Index most_busy) {
     if (pool.device->driver != nullptr && is_in_gpu_callback()) return;
     for (const bool waits : {false, true}) {
@@ -131,10 +132,14 @@ inline namespace ANYLANE_UNIT {
             Bin* const bin = pool.bins[index];
             if (bin == nullptr) continue;
             reclaim_finished(*bin);
-            while (!bin->idle.empty() || (waits && pool.stats.cached > most_busy && await_block(*bin))) {
-                if (bin->idle.empty()) continue;
-                const Block block = bin->idle.back();
-                bin->idle.erase(bin->idle.back());
+            for (;;) {
+                List<Block>& spare = bin->lent.empty() ? bin->idle : bin->lent;
+                if (spare.empty()) {
+                    if (waits && pool.stats.cached > most_busy && await_block(*bin)) continue;
+                    break;
+                }
+                const Block block = spare.back();
+                spare.erase(spare.back());
                 pool.stats.cached -= static_cast<Index>(block.capacity);
                 pools().addresses.erase(block);
                 const Unlock unlock(process().memory_lock);
@@ -148,7 +153,8 @@ inline namespace ANYLANE_UNIT {
 [[gnu::cold]] inline Block allocate_block(Pool& pool, const Bin& bin, std::size_t bytes) {
     // Arrays of ever new sizes would otherwise fill the device with blocks that nobody asks for again.
     const Index most_cached = larger(pool.stats.peak_in_use, Index{256} << 20);
-    if (pool.stats.cached > most_cached) trim(pool, most_cached);
+    constexpr std::size_t most_lent = 256;
+    if (pool.stats.cached > most_cached || (bin.lent.size() >= most_lent && may_pin_memory())) trim(pool, most_cached);
 
     DeviceState& device = *pool.device;
     Block block{nullptr, bytes, bin.capacity, bin.kind};
@@ -174,7 +180,8 @@ inline BusyBlock take_block(Pool& pool, std::size_t bytes, Memory kind, const St
     constexpr std::size_t most_busy_bytes = 64 << 20;
     Bin& bin = bin_of(pool, bytes, kind);
     for (List<BusyBlock>& fifo : bin.busy)
-        if (fifo.back().pending.size() == 1 && fifo.back().pending[0].stream.get() == stream)
+        if (fifo.back().pending.size() == 1 && fifo.back().pending[0].stream.get() == stream &&
+            !fifo.back().block.is_lent)
             return take_from_bin(bin, fifo, fifo.back());
     if (bin.idle.empty()) reclaim_finished(bin);
     while (bin.idle.empty() && bin.busy_count >= larger<std::size_t>(2, most_busy_bytes / bin.capacity))
