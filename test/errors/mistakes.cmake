@@ -83,6 +83,7 @@ mistake(unmasked_sum_in_block "(at), at.mask()" "(at)" "${dead_lanes}")
 
 mistake(real_seed "9, 5, 0.1" "9, 5.0, 0.1" "anylane: a seed or a stream's number is an integer")
 mistake(sum_of_masks "(x > 0) * (x < 1)" "(x > 0) + (x < 1)" "anylane: a sum or a difference of masks is no mask")
+mistake(real_count "x + noise" "al::histogram(x, 0.5).counts" "anylane: a count is an integer")
 mistake(vector_operand "x + noise" "x * 2 + host" "anylane: .*upload host data first")
 set(sort_header "anylane: include <anylane/sort.hpp>")
 mistake(sorted_copy "x + noise" "al::sort(x)" "${sort_header}")

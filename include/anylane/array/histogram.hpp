@@ -72,22 +72,22 @@ inline namespace ANYLANE_UNIT {
 /// Counts the elements in `bins` equal parts of [low, high]. Others, and NaN, are not counted. The edges are float for
 /// elements of float or 16-bit reals, and else double. It waits.
 template <detail::OrderedArray X>
-[[nodiscard]] Histogram<detail::EdgeOf<X>> histogram(const X& x, Index bins, double low, double high) {
+[[nodiscard]] Histogram<detail::EdgeOf<X>> histogram(const X& x, detail::HowMany bins, double low, double high) {
     const auto queue = detail::queue_of("histogram", x);
     const detail::Call call{"histogram", queue};
-    return detail::count_between(call, x, detail::even_edges<detail::EdgeOf<X>>(call, bins, low, high));
+    return detail::count_between(call, x, detail::even_edges<detail::EdgeOf<X>>(call, bins.value, low, high));
 }
 
 /// The same from the smallest element to the largest, or over [0, 1] if there are none. NaN and infinities throw.
 template <detail::OrderedArray X>
-[[nodiscard]] Histogram<detail::EdgeOf<X>> histogram(const X& x, Index bins = 10) {
+[[nodiscard]] Histogram<detail::EdgeOf<X>> histogram(const X& x, detail::HowMany bins = 10) {
     using Level = detail::EdgeOf<X>;
     if (x.size() == 0) return anylane::histogram(x, bins, 0, 1);
     const auto queue = detail::queue_of("histogram", x);
     const detail::Call call{"histogram", queue};
     const auto [low, high] =
         detail::fold_array(call.name, detail::Totals<Level, detail::OuterValues>{}, detail::NoResult{}, x);
-    return detail::count_between(call, x, detail::even_edges<Level>(call, bins, low, high));
+    return detail::count_between(call, x, detail::even_edges<Level>(call, bins.value, low, high));
 }
 
 /// The same between the given `edges`, of rank 1, which must not descend.

@@ -29,6 +29,16 @@ private:
 
 namespace detail {
 
+// A number of bins or elements as a parameter, which a real would reach truncated.
+struct HowMany {
+    template <std::convertible_to<Index> I>
+    ANYLANE_HOST constexpr HowMany(I number) : value(static_cast<Index>(number)) {
+        static_assert(!std::is_floating_point_v<I> && !ShortReal<I>, "anylane: a count is an integer; round it first");
+    }
+
+    Index value;
+};
+
 template <class X>
 inline constexpr bool is_expression = false;
 template <class Node, int Rank>

@@ -197,8 +197,9 @@ auto taken(const char* call, X&& x, const Indices& indices, Axis along) {
 template <class X, class Mask>
 auto anylane_masked(X& x, const Mask& mask) {
     constexpr bool is_mask = operand_rank<Mask> == X::rank && std::is_same_v<typename ValueIn<Mask>::type, bool>;
-    static_assert(is_mask, "anylane: an array's [] takes bools of its own shape; for indices, use slice or take, and "
-                           "for one element on the host, download");
+    static_assert(is_mask,
+                  "anylane: an array's [] takes bools of its own shape; for indices, use row, slice or take, and "
+                  "for one element on the host, item");
     if constexpr (is_mask) {
         const char* const call = "operator[]";
         if (mask.shape() != x.shape())

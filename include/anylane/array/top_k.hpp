@@ -55,23 +55,24 @@ inline namespace ANYLANE_UNIT {
 /// The first `k` of `sort_index(x, axis, order)` along that axis: by default the largest, from the top down, and their
 /// indices. Of equal elements the earlier comes first, and NaN comes last. It does not wait.
 template <detail::OrderedArray X, detail::AnyDirection Order = detail::Direction<true>>
-[[nodiscard]] Sorted<ElementOf<X>, X::rank> top_k(const X& x, Index k, Axis axis, Order order = {}) {
-    return detail::top_of({"top_k", detail::queue_of("top_k", x)}, x, k, axis, order);
+[[nodiscard]] Sorted<ElementOf<X>, X::rank> top_k(const X& x, detail::HowMany k, Axis axis, Order order = {}) {
+    return detail::top_of({"top_k", detail::queue_of("top_k", x)}, x, k.value, axis, order);
 }
 
 /// The same along the last axis.
 template <detail::OrderedArray X, detail::AnyDirection Order = detail::Direction<true>>
-[[nodiscard]] Sorted<ElementOf<X>, X::rank> top_k(const X& x, Index k, Order order = {}) {
+[[nodiscard]] Sorted<ElementOf<X>, X::rank> top_k(const X& x, detail::HowMany k, Order order = {}) {
     return anylane::top_k(x, k, -1, order);
 }
 
 /// The same on `queue`, converted into outputs of the result's shape. They are apart, and may overlap `x`.
 template <detail::OrderedArray X, ArrayLike Values, ArrayLike Indices,
           detail::AnyDirection Order = detail::Direction<true>>
-void top_k(const Queue& queue, const X& x, Values&& values, Indices&& indices, Index k, Axis axis, Order order = {}) {
+void top_k(const Queue& queue, const X& x, Values&& values, Indices&& indices, detail::HowMany k, Axis axis,
+           Order order = {}) {
     const detail::Call call{"top_k", queue};
     const detail::Uses uses(call, x, detail::Written{values}, detail::Written{indices});
-    const auto top = detail::top_of(call, x, k, axis, order);
+    const auto top = detail::top_of(call, x, k.value, axis, order);
     detail::check_same_shape(call, top.indices.shape(), indices.shape());
     if constexpr (detail::Integer<ElementOf<Indices>>)
         if (x.size() > 0)
