@@ -4,6 +4,8 @@
 #include <anylane/core/error.hpp>
 #include <anylane/core/half_bits.hpp>
 
+#include <cstdlib>
+
 // The conversion of 16 bits to and from a float, where that is an instruction that the compiler has a type for.
 #if defined(__aarch64__) && !ANYLANE_DEVICE_PASS
 #define ANYLANE_NATIVE_HALF __fp16
@@ -40,6 +42,21 @@ ANYLANE_INLINE constexpr float to_odd_float(T value) {
         if (value >> 52 != 0 && value >> 52 != static_cast<T>(-1)) round_to_odd<11>(bits);
         return to_odd_float(static_cast<double>(static_cast<T>(bits)));
     }
+}
+
+// The double nearest to `value` in that many decimal digits. libc++ 19 has no `from_chars` for reals, and `strtod`
+// expects the locale's decimal point, so it is given a whole number and an exponent.
+[[gnu::cold]] ANYLANE_HOST double to_significant_digits(float value, int digits) {
+    char text[32] = {};
+    std::to_chars(text, text + sizeof text - 1, value, std::chars_format::scientific, digits - 1);
+    char* const mark = __builtin_strchr(text, 'e');
+    if (mark == nullptr) return value;  // an infinity or a NaN
+    if (char* const point = __builtin_strchr(text, '.')) {
+        const long exponent = std::strtol(mark + 1, nullptr, 10) - (digits - 1);
+        __builtin_memmove(point, point + 1, static_cast<std::size_t>(digits));
+        *std::to_chars(mark, text + sizeof text - 1, exponent).ptr = '\0';
+    }
+    return std::strtod(text, nullptr);
 }
 
 // The common base of Half and BFloat16.
@@ -79,10 +96,7 @@ public:
     ANYLANE_HOST std::string to_string() const {
         const float exact = *this;
         for (int digits = 1; digits <= 5; ++digits) {
-            char text[16];
-            const char* end = std::to_chars(text, text + sizeof text, exact, std::chars_format::general, digits).ptr;
-            double read = 0;
-            std::from_chars(text, end, read);
+            const double read = to_significant_digits(exact, digits);
             if (Derived(read).bits() == bits_) return concat(read);
         }
         return concat(exact);
