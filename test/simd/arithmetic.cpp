@@ -3,6 +3,27 @@
 
 namespace simd_test::arithmetic {
 
+// mingw's C library rounds both of these twice, so there the CPU's instructions are the oracle.
+namespace exact {
+#if defined(__MINGW32__)
+template <class T>
+T sqrt(T a) {
+    if constexpr (sizeof(T) == 4) asm("sqrtss %0, %0" : "+x"(a));
+    else asm("sqrtsd %0, %0" : "+x"(a));
+    return a;
+}
+template <class T>
+T fma(T a, T b, T c) {
+    if constexpr (sizeof(T) == 4) asm("vfmadd231ss %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+    else asm("vfmadd231sd %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+    return c;
+}
+#else
+using std::fma;
+using std::sqrt;
+#endif
+}  // namespace exact
+
 // Integers as 64 bits without a sign, in which overflow wraps.
 template <class T>
 auto wide(T value) {
@@ -118,8 +139,8 @@ struct Operators {
         } else {
             CHECK_LANES(T, a / b, a[i] / b[i])
             CHECK_LANES(T, abs(a), std::fabs(a[i]))
-            CHECK_LANES(T, sqrt(a), std::sqrt(a[i]))
-            CHECK_LANES(T, fma(a, b, c), std::fma(a[i], b[i], c[i]))
+            CHECK_LANES(T, sqrt(a), exact::sqrt(a[i]))
+            CHECK_LANES(T, fma(a, b, c), exact::fma(a[i], b[i], c[i]))
         }
         CHECK_VALUE(T, reduce(a), fold(a, n, sum<T>))
         CHECK_VALUE(T, reduce_min(a) + 0, extreme(a, n, false))

@@ -25,6 +25,8 @@ ANYLANE_INLINE T value_barrier(T a) {
     asm("" : "+x"(a));
 #elif defined(__aarch64__)
     asm("" : "+w"(a));
+#elif defined(__riscv_flen) && __riscv_flen >= 64
+    asm("" : "+f"(a));
 #else
     asm("" : "+m"(a));
 #endif

@@ -66,6 +66,21 @@
 #define ANYLANE_UNIT_HAS_AVX2 (ANYLANE_X86_LEVEL >= 5)
 #define ANYLANE_UNIT_HAS_AVX512 (ANYLANE_X86_LEVEL >= 7)
 
+// The bits of a scalable vector register, where the flags fix them, or else 0. At 128, NEON is better than SVE.
+#if defined(__ARM_FEATURE_SVE_BITS) && __ARM_FEATURE_SVE_BITS > 128
+#define ANYLANE_VECTOR_BITS __ARM_FEATURE_SVE_BITS
+#elif defined(__riscv_v)
+#define ANYLANE_VECTOR_BITS __riscv_v_min_vlen
+#else
+#define ANYLANE_VECTOR_BITS 0
+#endif
+
+#if ANYLANE_VECTOR_BITS
+#define ANYLANE_CPU_NAME ANYLANE_JOIN(unit_v, ANYLANE_VECTOR_BITS, _)
+#else
+#define ANYLANE_CPU_NAME unit
+#endif
+
 #define ANYLANE_PASTE(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, ...)                                 \
     a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p##q##r##s##t
 #define ANYLANE_JOIN(...) ANYLANE_PASTE(__VA_ARGS__, , , , , , , , , , , , , , , , , , , , )
@@ -88,7 +103,7 @@
 #endif
 
 #define ANYLANE_UNIT_NAME                                                                                              \
-    ANYLANE_JOIN(unit, ANYLANE_X86_LEVEL, ANYLANE_HAS_DISPATCH, ANYLANE_OPENMP_NAME, ANYLANE_HAS_SIM,                  \
+    ANYLANE_JOIN(ANYLANE_CPU_NAME, ANYLANE_X86_LEVEL, ANYLANE_HAS_DISPATCH, ANYLANE_OPENMP_NAME, ANYLANE_HAS_SIM,      \
                  ANYLANE_HAS_CHECKS, ANYLANE_GPU_NAME)
 
 // `inline namespace ANYLANE_UNIT` holds all code that launches kernels. It has hidden visibility, since its name cannot

@@ -1,9 +1,11 @@
 // Runs an operation over a pack's lanes: register by register where the set has it, else lane by lane.
 #pragma once
 
+#include <anylane/simd/isa/any_cpu.hpp>
 #include <anylane/simd/isa/avx512.hpp>
 #include <anylane/simd/isa/neon.hpp>
 #include <anylane/simd/isa/scalar.hpp>
+#include <anylane/simd/isa/windows_stack.hpp>
 
 #include <utility>
 

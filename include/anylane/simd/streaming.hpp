@@ -2,6 +2,7 @@
 #pragma once
 
 #include <anylane/simd/isa/cache.hpp>
+#include <anylane/simd/isa/store_order.hpp>
 #include <anylane/simd/pack.hpp>
 
 namespace anylane {
@@ -9,8 +10,8 @@ namespace detail {
 
 // On Intel's cores, non-temporal stores of whole registers are a third faster than those of 16 bytes.
 template <class T, int N, class Isa>
-inline constexpr bool streams_whole_registers = !ANYLANE_DEVICE_PASS && Number<T> && Isa::register_bytes >= 32 &&
-                                                N * sizeof(T) % larger(1, +Isa::register_bytes) == 0;
+inline constexpr bool streams_whole_registers =
+    has_wide_stores<Isa> && Number<T> && N * sizeof(T) % larger(1, +Isa::register_bytes) == 0;
 
 }  // namespace detail
 

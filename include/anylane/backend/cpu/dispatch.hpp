@@ -48,6 +48,24 @@ inline constexpr IsaLevel unit_isa_level = ANYLANE_UNIT_HAS_AVX512 ? IsaLevel::a
                                            : ANYLANE_UNIT_HAS_AVX2 ? IsaLevel::avx2
                                                                    : IsaLevel::baseline;
 
+// Code for one length of scalable vectors does not trap at another: it computes wrong results.
+inline void check_vector_length() {
+#if ANYLANE_VECTOR_BITS && !ANYLANE_DEVICE_PASS
+    Index bytes = 0;
+#if defined(__aarch64__)
+    asm("cntb %0" : "=r"(bytes));
+#else
+    asm("csrr %0, vlenb" : "=r"(bytes));
+#endif
+#if defined(__riscv) && !defined(__riscv_v_fixed_vlen)
+    if (8 * bytes > ANYLANE_VECTOR_BITS) return;  // the flags gave only a lower bound
+#endif
+    if (8 * bytes != ANYLANE_VECTOR_BITS)
+        fail("this program is compiled for vectors of ", ANYLANE_VECTOR_BITS, " bits, but this CPU's have ", 8 * bytes,
+             "; compile it for that length");
+#endif
+}
+
 [[gnu::cold]] inline IsaLevel best_isa_level() {
 #if defined(__x86_64__) && !ANYLANE_DEVICE_PASS
     __builtin_cpu_init();
@@ -61,6 +79,7 @@ inline constexpr IsaLevel unit_isa_level = ANYLANE_UNIT_HAS_AVX512 ? IsaLevel::a
                         __builtin_cpu_supports("avx512dq");
     return avx512 ? IsaLevel::avx512 : IsaLevel::avx2;
 #else
+    check_vector_length();
     return IsaLevel::baseline;
 #endif
 }
@@ -95,6 +114,7 @@ inline IsaLevel isa_level() {
 // A local copy stays in registers across the kernel's stores.
 template <class Isa, class Body>
 ANYLANE_INLINE_LAMBDA inline void run_body(const void* erased, Index begin, Index end, char* scratch) {
+    ANYLANE_UNALIGNED_MOVES;
     constexpr bool copies = std::is_trivially_copyable_v<Body> && sizeof(Body) <= 512;
     const std::conditional_t<copies, Body, const Body&> body = *static_cast<const Body*>(erased);
     body.template run<Isa>(begin, end, scratch);

@@ -3,6 +3,7 @@
 
 #include <anylane/core/floating.hpp>
 #include <anylane/simd/isa/scalar_integer.hpp>
+#include <anylane/simd/isa/windows_fma.hpp>
 
 // Not flattened, so that clang never forces a function with a target into a caller that lacks it.
 #if defined(__clang__) && defined(__OPTIMIZE__)
@@ -147,8 +148,13 @@ struct ScalarInstructions : ScalarIntegerInstructions {
     ANYLANE_INLINE static void sqrt(float& r, float a) { r = __builtin_sqrtf(a); }
     ANYLANE_INLINE static void sqrt(double& r, double a) { r = __builtin_sqrt(a); }
 #endif
+#if ANYLANE_HAS_OWN_FMA
+    ANYLANE_INLINE static void fma(float& r, float a, float b, float c) { r = own_fma(a, b, c); }
+    ANYLANE_INLINE static void fma(double& r, double a, double b, double c) { r = own_fma(a, b, c); }
+#else
     ANYLANE_INLINE static void fma(float& r, float a, float b, float c) { r = __builtin_fmaf(a, b, c); }
     ANYLANE_INLINE static void fma(double& r, double a, double b, double c) { r = __builtin_fma(a, b, c); }
+#endif
 
     template <class T, class M>
     ANYLANE_INLINE static void load_masked(T& r, const T* from, M mask, T otherwise) {

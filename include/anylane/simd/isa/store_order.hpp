@@ -7,7 +7,7 @@ namespace anylane::detail {
 
 // Whether a set's registers are so wide that the order and the kind of their stores matter.
 template <class Isa>
-inline constexpr bool has_wide_stores = !ANYLANE_DEVICE_PASS && Isa::register_bytes >= 32;
+inline constexpr bool has_wide_stores = !ANYLANE_DEVICE_PASS && Isa::anylane_traits.has_wide_stores;
 
 // An optimisation barrier: returns `pointer`, but the compiler cannot relate the result to any other address.
 template <class T>

@@ -26,6 +26,8 @@ struct IsaTraits {
     bool has_compress = false;
     // Whether shuffles across 16-byte blocks are fast, for lanes of 2 bytes and more.
     bool shuffles_whole_registers = false;
+    // Whether registers are so wide that the order of their stores matters, and each has a non-temporal one.
+    bool has_wide_stores = false;
 };
 
 }  // namespace detail
@@ -62,7 +64,7 @@ struct Avx2 {
     static constexpr int register_bytes = 32;
     static constexpr bool has_fma = true;
     static constexpr detail::IsaTraits anylane_traits{
-        .registers = 16, .variable_shift_bytes = 4, .float_estimate_bits = 11};
+        .registers = 16, .variable_shift_bytes = 4, .float_estimate_bits = 11, .has_wide_stores = true};
 };
 
 /// AVX-512 F, CD, VL, BW and DQ.
@@ -78,7 +80,8 @@ struct Avx512 {
                                                       .has_mask_registers = true,
                                                       .has_fast_masked_stores = true,
                                                       .has_compress = true,
-                                                      .shuffles_whole_registers = true};
+                                                      .shuffles_whole_registers = true,
+                                                      .has_wide_stores = true};
 };
 
 struct Neon {
@@ -88,6 +91,21 @@ struct Neon {
     static constexpr detail::IsaTraits anylane_traits{.registers = 32};
 };
 
+/// The compiler's own vector types of `Bytes`, which is 16, 32 or 64. It makes of them what the CPU has, such as SVE
+/// or RISC-V V.
+template <int Bytes>
+    requires(Bytes == 16 || Bytes == 32 || Bytes == 64)
+struct Portable {
+    static constexpr const char* name = "portable";
+    static constexpr int register_bytes = Bytes;
+#if !defined(__x86_64__) && (defined(__FP_FAST_FMA) || defined(__aarch64__) || defined(__riscv_d))
+    static constexpr bool has_fma = true;
+#else
+    static constexpr bool has_fma = false;
+#endif
+    static constexpr detail::IsaTraits anylane_traits{.registers = 32, .has_rounding = false};
+};
+
 /// The best set that the unit's compiler flags allow.
 #if ANYLANE_UNIT_HAS_AVX512
 using Native = Avx512;
@@ -95,8 +113,12 @@ using Native = Avx512;
 using Native = Avx2;
 #elif defined(__x86_64__)
 using Native = Sse2;
+#elif ANYLANE_VECTOR_BITS
+using Native = Portable<detail::smaller(64, ANYLANE_VECTOR_BITS / 8)>;
 #elif defined(__aarch64__)
 using Native = Neon;
+#elif __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+using Native = Portable<16>;
 #else
 using Native = Reference;
 #endif
