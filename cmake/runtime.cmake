@@ -7,7 +7,7 @@ if(NOT TARGET _anylane_runtime)
         OUTPUT_NAME anylane_runtime POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF CXX_CLANG_TIDY "")
 
     # Units of any instruction set call it.
-    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         target_compile_options(_anylane_runtime PRIVATE -march=x86-64 -mno-sse3)
     endif()
     if(CMAKE_CXX_COMPILER MATCHES "hipcc$")  # which takes every source for HIP

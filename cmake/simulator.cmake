@@ -1,6 +1,7 @@
-# The target anylane::sim, which exists where Boost.Context is installed, and the call that runs a test on it.
+# The target anylane::sim, which exists where Boost.Context is installed but not on Windows, and the call that runs a
+# test on it.
 find_package(Boost QUIET CONFIG COMPONENTS context)
-if(Boost_FOUND)
+if(Boost_FOUND AND NOT WIN32)
     add_library(anylane::sim INTERFACE IMPORTED ${_anylane_scope})
     target_link_libraries(anylane::sim INTERFACE anylane::anylane Boost::context)
     target_compile_definitions(anylane::sim INTERFACE ANYLANE_SIM)
@@ -29,7 +30,9 @@ function(anylane_add_simulator_tests target)
         message(FATAL_ERROR "anylane: the call is anylane_add_simulator_tests(<executable> [MODES <mode>...] "
                             "[DEVICES <device>...] [ARGS <argument>...])")
     endif()
-    if(NOT TARGET anylane::sim)
+    if(WIN32)
+        message(FATAL_ERROR "anylane: the simulator does not run on Windows; build on Linux, as under WSL")
+    elseif(NOT TARGET anylane::sim)
         message(FATAL_ERROR "anylane: the simulator needs Boost.Context; install it, or set Boost_ROOT")
     endif()
     foreach(keyword MODES DEVICES)

@@ -5,7 +5,9 @@
 
 #include <anylane/core/unit.hpp>
 
-#if ANYLANE_HAS_SIM
+#if ANYLANE_HAS_SIM && defined(_WIN32)
+#error "anylane: the simulator does not run on Windows; leave out ANYLANE_SIM, or build on Linux, as under WSL"
+#elif ANYLANE_HAS_SIM
 #include <anylane/sim/table.hpp>
 #endif
 

@@ -1,19 +1,9 @@
-// Locks, atomics and the clock, over POSIX. The standard headers for these take a fifth of a second to parse.
+// Atomics, and the scopes of a lock. The standard headers for these take a fifth of a second to parse.
 #pragma once
 
-#include <anylane/core/types.hpp>
-
-#include <ctime>
-
-#include <pthread.h>
+#include <anylane/backend/system.hpp>
 
 namespace anylane::detail {
-
-ANYLANE_HOST Index nanoseconds_now(clockid_t clock = CLOCK_MONOTONIC) {
-    std::timespec time;
-    clock_gettime(clock, &time);
-    return Index{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
-}
 
 // An atomic number or pointer. `store` is a release, and all else is sequentially consistent. `replace` is a
 // compare-and-swap, and `add` returns the new value.
@@ -28,21 +18,6 @@ struct Published {
     }
 
     T value{};
-};
-
-struct Mutex {
-    ANYLANE_HOST void lock() { pthread_mutex_lock(&handle); }
-    ANYLANE_HOST void unlock() { pthread_mutex_unlock(&handle); }
-
-    pthread_mutex_t handle = PTHREAD_MUTEX_INITIALIZER;
-};
-
-// A mutex with a condition variable.
-struct Monitor : Mutex {
-    ANYLANE_HOST void wait() { pthread_cond_wait(&changed, &handle); }
-    ANYLANE_HOST void notify_all() { pthread_cond_broadcast(&changed); }
-
-    pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 };
 
 class Lock {

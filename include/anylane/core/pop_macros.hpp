@@ -16,5 +16,8 @@
 #pragma pop_macro("True")
 #pragma pop_macro("Unsorted")
 
+#pragma pop_macro("far")
+#pragma pop_macro("interface")
 #pragma pop_macro("max")
 #pragma pop_macro("min")
+#pragma pop_macro("near")

@@ -34,7 +34,13 @@
 #undef Unsorted
 
 // <windows.h> and much old C
+#pragma push_macro("far")
+#undef far
+#pragma push_macro("interface")
+#undef interface
 #pragma push_macro("max")
 #undef max
 #pragma push_macro("min")
 #undef min
+#pragma push_macro("near")
+#undef near

@@ -9,7 +9,11 @@ namespace anylane {
 namespace detail {
 
 // The C library's lgamma_r, with no header. Its lgamma writes a global, on which threads would race.
+#if defined(__MINGW32__)
+double c_lgamma_r(double x, int* sign) noexcept asm(ANYLANE_C_SYMBOL(__lgamma_r));
+#else
 double c_lgamma_r(double x, int* sign) noexcept asm(ANYLANE_C_SYMBOL(lgamma_r));
+#endif
 
 template <class V>
 struct LogGamma {

@@ -10,8 +10,6 @@
 #include <anylane/kernel/atomic.hpp>
 #include <anylane/kernel/launch.hpp>
 
-#include <sched.h>
-
 namespace anylane::detail {
 
 // The total of all that precedes a tile. The first tile has one only if there is an `init`.
@@ -133,7 +131,7 @@ private:
     // Yields, since the awaited thread may need this core. Returns false if the chain was abandoned.
     ANYLANE_INLINE bool give_way() const {
 #if !ANYLANE_DEVICE_PASS
-        sched_yield();
+        yield_thread();
 #endif
         return atomic_load(words_[abandoned]) == 0;
     }

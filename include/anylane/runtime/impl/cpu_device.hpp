@@ -6,9 +6,6 @@
 
 #include <new>
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 ANYLANE_BEGIN_LEAN
 namespace anylane::detail {
 inline namespace ANYLANE_UNIT {
@@ -22,15 +19,15 @@ public:
         info.compute_units = which == serial_ordinal ? 1 : default_threads();
         info.max_threads = 1024;            // a GPU's limit, so that a launch too large for one fails here too
         info.max_shared_bytes = 256 << 10;  // it lives on the worker's stack
-        info.memory_bytes = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+        info.memory_bytes = physical_memory_bytes();
     }
 
     [[gnu::cold]] void* allocate(std::size_t bytes, Memory) override {
         void* const data = ::operator new(bytes, alignment, std::nothrow);
-        // Huge pages spare a pass over a large array most of its page faults and TLB misses. The system may decline.
+        // Huge pages spare a pass over a large array most of its page faults and TLB misses.
         if (data != nullptr && bytes >= 2 * huge_page) {
             const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(data) % huge_page;
-            madvise(static_cast<char*>(data) + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+            ask_for_huge_pages(static_cast<char*>(data) + skipped, (bytes - skipped) / huge_page * huge_page);
         }
         return data;
     }

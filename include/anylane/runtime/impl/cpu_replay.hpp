@@ -30,8 +30,8 @@ public:
         if (place.level < levels_.size()) run_together(place);
         CacheInstructions::fence();
         const Index elapsed = nanoseconds_now() - start;
-        usual_nanoseconds_ = clock_ == CLOCK_MONOTONIC ? elapsed : smaller(usual_nanoseconds_, elapsed);
-        clock_ = elapsed > 2 * usual_nanoseconds_ ? CLOCK_MONOTONIC : CLOCK_MONOTONIC_COARSE;
+        usual_nanoseconds_ = clock_ == SystemClock::precise ? elapsed : smaller(usual_nanoseconds_, elapsed);
+        clock_ = elapsed > 2 * usual_nanoseconds_ ? SystemClock::precise : SystemClock::coarse;
         if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
     }
 
@@ -70,7 +70,7 @@ private:
 
     void plan(int threads) {
         threads_ = threads;
-        clock_ = CLOCK_MONOTONIC;
+        clock_ = SystemClock::precise;
         levels_.clear();
         std::vector<std::size_t> next_level(tasks_.size());
         for (std::size_t index = 0; index < tasks_.size(); ++index) {
@@ -134,7 +134,7 @@ private:
             for (HostWork* work : level.host) attempt([&] { work->run(); });
             if (starts_shared(level)) return place;
             level.was_slow[1 - parity_] = false;
-            if (clock_ != CLOCK_MONOTONIC && level.lone_job != nullptr) {
+            if (clock_ != SystemClock::precise && level.lone_job != nullptr) {
                 const CpuJob& job = *level.lone_job;
                 attempt([&] { job.function(job.body, 0, job.items, nullptr); });
                 continue;
@@ -157,7 +157,7 @@ private:
     // Where the caller looks at the clock: after a piece of the first job, after one of any second, and then after
     // twice as much each time.
     Index next_stop(const Level& level, Index done) const {
-        if (clock_ != CLOCK_MONOTONIC) return done == 0 ? level.own_share : level.weight;
+        if (clock_ != SystemClock::precise) return done == 0 ? level.own_share : level.weight;
         const Part& part = level.parts[done == 0 || level.parts.size() == 1 ? 0 : 1];
         return larger(2 * done, part.start + part.weight / part.pieces.count);
     }
@@ -208,7 +208,7 @@ private:
     std::vector<ShareCursor> cursors_;  // two sets, for alternate levels
     int threads_ = 0;
     int parity_ = 0;
-    clockid_t clock_ = CLOCK_MONOTONIC;
+    SystemClock clock_ = SystemClock::precise;
     Index usual_nanoseconds_ = 0;
     Published<bool> has_failed_;
     std::exception_ptr error_;

@@ -60,7 +60,7 @@ public:
         if (!asynchronous) return stream;
         stream->run_state.store(RunState::tracked);
         stream->worker_reference_ = stream;
-        if (const int error = pthread_create(&stream->worker_, nullptr, worker_main, stream.get())) {
+        if (const int error = stream->worker_.start(worker_main, stream.get())) {
             stream->worker_reference_.reset();
             unregister_stream(*stream);
             fail("Queue on ", device.info.name, ": its thread cannot start: ", std::strerror(error));
@@ -132,8 +132,8 @@ public:
             is_ending_ = true;
             monitor_.notify_all();
         }
-        if ((was_idle || is_exiting) && pthread_equal(worker_, pthread_self()) == 0) pthread_join(worker_, nullptr);
-        else pthread_detach(worker_);
+        if ((was_idle || is_exiting) && !worker_.is_current()) worker_.join();
+        else worker_.detach();
     }
 
 private:
@@ -262,7 +262,7 @@ private:
     List<HostWork*> queued_;  // owned; the thread that runs work drains it before it stops
     bool is_ending_ = false;
     SharedPtr<Stream> worker_reference_;
-    pthread_t worker_{};
+    SystemThread worker_;
 };
 
 }  // namespace unit

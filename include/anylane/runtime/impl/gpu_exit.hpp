@@ -8,8 +8,7 @@ inline namespace ANYLANE_UNIT {
 
 // Waits for a stream's work, short of any that might never finish.
 inline void drain(const SharedPtr<Stream>& stream) {
-    const std::timespec nap{0, 100'000};
-    for (StreamPoint last{stream, stream->submitted.load()};; nanosleep(&nap, nullptr)) {
+    for (StreamPoint last{stream, stream->submitted.load()};; nap(100'000)) {
         while (last.number > stream->finished.load() && may_never_finish(last)) --last.number;
         const EventPointer event = stream->event_for(last.number);
         if (!event || event->is_done()) return;

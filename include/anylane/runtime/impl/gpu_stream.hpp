@@ -305,10 +305,10 @@ private:
         const Lock lock(mutex_);
         const Turn turn(*this);
         if (!opener_reference_) {
-            pthread_t opener{};
-            if (pthread_create(&opener, nullptr, opener_main, this) != 0)
+            SystemThread opener;
+            if (opener.start(opener_main, this) != 0)
                 fail("wait_for on ", device->info.name, ": cannot start a thread; raise `ulimit -u`");
-            pthread_detach(opener);
+            opener.detach();
             opener_reference_ = self();
         }
         const WorkNumber number = number_blocking_work();
@@ -364,10 +364,10 @@ private:
     void close_in_background() {
         const bool is_exiting = begin_closing();
         closer_reference_ = self();
-        pthread_t closer{};
-        if (pthread_create(&closer, nullptr, closer_main, this) != 0) closer_main(this);
-        else if (is_exiting && !is_in_callback_of(*device)) pthread_join(closer, nullptr);
-        else pthread_detach(closer);
+        SystemThread closer;
+        if (closer.start(closer_main, this) != 0) closer_main(this);
+        else if (is_exiting && !is_in_callback_of(*device)) closer.join();
+        else closer.detach();
     }
 
     static void* closer_main(void* erased) {

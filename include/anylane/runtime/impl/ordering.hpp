@@ -19,8 +19,6 @@
 
 #include <anylane/runtime/impl/queues.hpp>
 
-#include <sched.h>
-
 ANYLANE_BEGIN_LEAN
 namespace anylane::detail {
 inline namespace ANYLANE_UNIT {
@@ -56,7 +54,7 @@ inline bool is_in_reach(const Allocation& memory, const DeviceState& device) {
 class WatchLock {
 public:
     explicit WatchLock(Allocation& memory) : is_locked_(memory.watches_are_locked) {
-        while (is_locked_.exchange(true)) sched_yield();
+        while (is_locked_.exchange(true)) yield_thread();
     }
     WatchLock(const WatchLock&) = delete;
     WatchLock& operator=(const WatchLock&) = delete;

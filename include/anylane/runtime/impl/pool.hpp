@@ -98,7 +98,7 @@ inline namespace ANYLANE_UNIT {
     const Span span = begin_span(nullptr, Activity::wait, "wait", "memory");
     Index ended = -1;
     Index deadline = 0;
-    for (std::timespec nap{0, 10'000}; !may_never_finish(point); nap.tv_nsec = smaller(2 * nap.tv_nsec, 500'000L)) {
+    for (int interval = 10'000; !may_never_finish(point); interval = smaller(2 * interval, 500'000)) {
         const EventPointer event = point.stream->event_for(point.number);
         if (!event || event->is_done()) return true;
         const Index now_ended = process().host_functions_ended.load();
@@ -106,7 +106,7 @@ inline namespace ANYLANE_UNIT {
             deadline = nanoseconds_now() + 1'000'000'000;
         else if (nanoseconds_now() > deadline) break;
         ended = now_ended;
-        nanosleep(&nap, nullptr);
+        nap(interval);
     }
     return false;
 }

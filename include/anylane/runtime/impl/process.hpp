@@ -94,7 +94,7 @@ Process& process();
 [[gnu::cold]] inline void adapt_to_fork();
 
 [[gnu::cold]] inline Process* create_process() {
-    pthread_atfork(lock_for_fork, unlock_after_fork, adapt_to_fork);
+    at_fork(lock_for_fork, unlock_after_fork, adapt_to_fork);
     return new Process;
 }
 
@@ -144,20 +144,22 @@ inline void adapt_to_fork() {
     all.memory_lock = {};
 }
 
+[[gnu::cold]] inline void unregister_thread(Index id) {
+    const Lock lock(process().lock);
+    Index* live = process().live_threads.begin();
+    while (*live != id) ++live;
+    process().live_threads.erase(*live);
+}
+
 [[gnu::cold]] inline Index register_thread() {
-    struct Registration {
-        ~Registration() {
-            const Lock lock(process().lock);
-            Index* id = process().live_threads.begin();
-            while (*id != this_thread.id) ++id;
-            process().live_threads.erase(*id);
-        }
-    };
-    static thread_local const Registration registration;
-    Process& all = process();
-    const Lock lock(all.lock);
-    all.live_threads.push_back(++all.threads_made);
-    return this_thread.id = all.threads_made;
+    {
+        Process& all = process();
+        const Lock lock(all.lock);
+        all.live_threads.push_back(++all.threads_made);
+        this_thread.id = all.threads_made;
+    }
+    at_thread_exit<unregister_thread>(this_thread.id);
+    return this_thread.id;
 }
 
 // Do not call this under the runtime's lock.

@@ -204,7 +204,7 @@ inline bool is_due_for_timing(CpuKernel& kernel) {
 
 // Whether the system's clock has ticked since this was last asked, in which case the last launch may have been long.
 inline bool has_ticked(CpuKernel& kernel) {
-    const Index tick = nanoseconds_now(CLOCK_MONOTONIC_COARSE);
+    const Index tick = nanoseconds_now(SystemClock::coarse);
     if (tick == __atomic_load_n(&kernel.tick, __ATOMIC_RELAXED)) return false;
     __atomic_store_n(&kernel.tick, tick, __ATOMIC_RELAXED);
     return true;

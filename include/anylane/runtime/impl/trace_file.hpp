@@ -1,6 +1,7 @@
 // A trace's file, in Chrome's trace format, written as spans end. No two processes write one file.
 #pragma once
 
+#include <anylane/backend/system.hpp>
 #include <anylane/core/names.hpp>
 #include <anylane/runtime/span.hpp>
 
@@ -8,8 +9,6 @@
 #include <cstdarg>
 #include <cstdlib>
 #include <cstring>
-
-#include <unistd.h>
 
 ANYLANE_BEGIN_LEAN
 namespace anylane::detail {
@@ -105,7 +104,7 @@ private:
 
     ANYLANE_HOST void open_for_this_process() {
         char id[32];
-        std::snprintf(id, sizeof id, "pid%d", static_cast<int>(getpid()));
+        std::snprintf(id, sizeof id, "pid%d", process_id());
         is_inherited_ = false;
         if (!open_as(id)) report();
     }
@@ -114,20 +113,17 @@ private:
     [[gnu::cold]] ANYLANE_HOST bool open_as(const char* suffix) {
         const char* const whole = wanted_.c_str();
         const char* dot = std::strrchr(whole, '.');
-        if (suffix == nullptr || dot == nullptr || std::strchr(dot, '/') != nullptr) dot = whole + wanted_.size();
+        if (suffix == nullptr || dot == nullptr || std::strpbrk(dot, path_separators) != nullptr)
+            dot = whole + wanted_.size();
         path_.clear();
         append(path_, std::string_view(whole, static_cast<std::size_t>(dot - whole)));
         for (const char* part : {".", suffix, dot})
             if (suffix != nullptr) append(path_, part);
 
-        file_ = std::fopen(path_.c_str(), "ae");
-        if (file_ != nullptr && is_plain_ && lockf(fileno(file_), F_TLOCK, 0) != 0 &&
-            (errno == EAGAIN || errno == EACCES)) {
-            std::fclose(file_);
-            file_ = nullptr;
-            return false;
-        }
-        if (file_ == nullptr || (is_plain_ && ftruncate(fileno(file_), 0) != 0 && errno != EINVAL)) report();
+        bool is_taken = false;
+        file_ = open_as_only_writer(path_.c_str(), !is_plain_, is_taken);
+        if (is_taken) return false;
+        if (file_ == nullptr) report();
         is_titled_ = {};
         write(R"({"displayTimeUnit":"ns","traceEvents":[
 {"ph":"M","pid":1,"tid":0,"name":"process_name","args":{"name":"anylane: host threads"}},

@@ -168,7 +168,7 @@ inline bool nests(const Label& label) { return label.activity == Activity::graph
 // Opens the trace that the environment asks for.
 [[gnu::cold]] inline Tracer* create_tracer() {
     auto* const all = new Tracer;
-    pthread_atfork(lock_tracer_for_fork, [] { tracer().mutex.unlock(); }, adapt_tracer_to_fork);
+    at_fork(lock_tracer_for_fork, [] { tracer().mutex.unlock(); }, adapt_tracer_to_fork);
     const char* const path = std::getenv("ANYLANE_TRACE");
     const char* const summary = std::getenv("ANYLANE_TRACE_SUMMARY");
     all->prints_summary = summary != nullptr && *summary != '\0' && std::strcmp(summary, "0") != 0;
