@@ -57,6 +57,14 @@ ANYLANE_INLINE auto signbit(const V& x) {
     return detail::shaped_like<V>(detail::strict::with_sign_of(R(1.0), R::rounded(detail::as_pack(x))) < 0.0);
 }
 
+// libc++ has these two as templates, so an unqualified call that sees both libraries' would be ambiguous.
+#if defined(_LIBCPP_VERSION)
+ANYLANE_INLINE bool isnormal(float x) { return anylane::isnormal<float>(x); }
+ANYLANE_INLINE bool isnormal(double x) { return anylane::isnormal<double>(x); }
+ANYLANE_INLINE bool signbit(float x) { return anylane::signbit<float>(x); }
+ANYLANE_INLINE bool signbit(double x) { return anylane::signbit<double>(x); }
+#endif
+
 /// Whether either is NaN, and whether neither is.
 ANYLANE_BINARY_ON_REALS(isunordered, anylane::isnan(x) || anylane::isnan(y))
 ANYLANE_BINARY_ON_REALS(isordered, !(anylane::isnan(x) || anylane::isnan(y)))
