@@ -7,8 +7,16 @@ target_compile_features(anylane::anylane INTERFACE cxx_std_20)
 
 # A shared library keeps to its own copies of inline functions. The standard library's have one name whatever the -m
 # flags, so an unoptimised baseline library would otherwise run another's AVX.
-target_link_options(anylane::anylane INTERFACE
-    "$<$<IN_LIST:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY$<SEMICOLON>MODULE_LIBRARY>:LINKER:-Bsymbolic-functions>")
+# The linkers of Windows and macOS lack the flag.
+if(NOT WIN32 AND NOT APPLE)
+    target_link_options(anylane::anylane INTERFACE
+        "$<$<IN_LIST:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY$<SEMICOLON>MODULE_LIBRARY>:LINKER:-Bsymbolic-functions>")
+endif()
+
+# An unoptimised source has more inline functions than a plain object file of Windows has room for sections.
+if(MINGW)
+    target_compile_options(anylane::anylane INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wa,-mbig-obj>")
+endif()
 
 # g++ vectorises a scalar kernel behind one test for each pair of views that may overlap, and by itself gives up at ten.
 target_compile_options(anylane::anylane INTERFACE

@@ -41,3 +41,23 @@ install_python() {
     [[ -x build/python/bin/mypy ]] ||
         install_from_conda build/python 'python=3.12' 'numpy>=2.2' scipy nanobind 'dlpack>=1' ruff mypy
 }
+
+# Debian 12's qemu 7.2 aborts on RISC-V's vector conversions to integers. This unpacks the emulator of its backports, from
+# the system's own mirror, into build/qemu, and leaves the system's apt alone.
+install_riscv_qemu() {
+    [[ -x build/qemu/qemu-riscv64 ]] && return
+    local state=$PWD/build/qemu/apt release mirror
+    mkdir -p "$state"/{lists/partial,cache}
+    release=$(source /etc/os-release && echo "$VERSION_CODENAME")
+    # shellcheck disable=SC2016  # apt expands these
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
+        awk -v own="$release" '$2 == own && !found++ { print $1 }')
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $release-backports main" > "$state/sources.list"
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o Acquire::Retries=3
+        -o "APT::Sandbox::User=$(id -un)")
+    "${apt[@]}" update --error-on=any
+    (cd "$state" && "${apt[@]}" download "qemu-user/$release-backports")
+    dpkg-deb --fsys-tarfile "$state"/qemu-user_*.deb | tar -x -C build/qemu --strip-components=3 ./usr/bin/qemu-riscv64
+    rm -rf "$state"
+}

@@ -3,7 +3,7 @@
 list(TRANSFORM places REPLACE "\\..*" "")
 list(REMOVE_DUPLICATES places)
 
-set(names numbers kernels algorithms arrays)
+set(names numbers kernels algorithms arrays portable)
 if(TARGET anylane::mpi)
     list(APPEND names mpi)
 endif()
