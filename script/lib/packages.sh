@@ -48,3 +48,32 @@ install_interop() {
     install_packages g++ "$boost_context" "${library_packages[@]}"
     install_python
 }
+
+# download_from_suite <suite> <folder> <package>...: fetches .deb files of another suite from the system's own mirror,
+# and leaves the system's apt alone.
+download_from_suite() {
+    local state=$2/apt mirror
+    mkdir -p "$state"/{lists/partial,cache}
+    # shellcheck disable=SC2016  # apt expands these
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE)' |
+        awk -v own="$(debian_release)" '$2 == own && !found++ { print $1 }')
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" > "$state/sources.list"
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache" -o Acquire::Retries=3
+        -o "APT::Sandbox::User=$(id -un)")
+    "${apt[@]}" update --error-on=any
+    (cd "$2" && "${apt[@]}" download "${@:3}")
+    rm -rf "$state"
+}
+
+debian_release() { (source /etc/os-release && echo "$VERSION_CODENAME"); }
+
+# Debian 12's qemu 7.2 aborts on RISC-V's vector conversions to integers, so build/qemu gets that of its backports.
+install_riscv_qemu() {
+    [[ -x build/qemu/qemu-riscv64 ]] && return
+    local suite
+    suite=$(debian_release)-backports
+    download_from_suite "$suite" "$PWD/build/qemu" "qemu-user/$suite"
+    dpkg-deb --fsys-tarfile build/qemu/qemu-user_*.deb | tar -x -C build/qemu --strip-components=3 ./usr/bin/qemu-riscv64
+    rm build/qemu/*.deb
+}

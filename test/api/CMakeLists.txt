@@ -3,7 +3,7 @@
 list(TRANSFORM places REPLACE "\\..*" "")
 list(REMOVE_DUPLICATES places)
 
-set(names numbers kernels algorithms arrays shapes statistics signals exchange)
+set(names numbers kernels algorithms arrays portable shapes statistics signals exchange)
 if(TARGET anylane::mpi)
     list(APPEND names mpi)
 endif()
