@@ -10,6 +10,12 @@
 #include <cerrno>
 #include <cstdio>
 
+namespace anylane::detail {
+
+enum class OpenFor : std::uint8_t { read, append, create_new };
+
+}  // namespace anylane::detail
+
 #if defined(_WIN64)
 namespace anylane::detail {
 namespace win32 {
@@ -44,6 +50,7 @@ int set_slot(Word slot, void* value) noexcept asm("FlsSetValue");
 int find_module(Word flags, const void* address, Handle* module) noexcept asm("GetModuleHandleExW");
 int memory_status(MemoryStatus* status) noexcept asm("GlobalMemoryStatusEx");
 std::FILE* open_shared(const char* path, const char* mode, int sharing) noexcept asm("_fsopen");
+int open_wide(const wchar_t* path, int flags, ...) noexcept asm("_wopen");
 
 inline constexpr Word forever = 0xFFFFFFFF;
 
@@ -124,6 +131,17 @@ ANYLANE_HOST Index physical_memory_bytes() {
 ANYLANE_HOST void ask_for_huge_pages(void*, std::size_t) {}
 
 inline constexpr const char* path_separators = "/\\";
+
+ANYLANE_HOST std::FILE* open_file(const wchar_t* path, OpenFor use) {
+    if (use != OpenFor::create_new) return _wfopen(path, use == OpenFor::read ? L"rb" : L"ab");
+    constexpr int write_only = 1, create = 0x100, exclusive = 0x400, binary = 0x8000, may_read_and_write = 0x180;
+    const int file = win32::open_wide(path, write_only | create | exclusive | binary, may_read_and_write);
+    return file < 0 ? nullptr : _fdopen(file, "wb");
+}
+
+ANYLANE_HOST Index seek_file(std::FILE* file, Index offset, int from) {
+    return _fseeki64(file, offset, from) == 0 ? _ftelli64(file) : -1;
+}
 
 ANYLANE_HOST std::FILE* open_as_only_writer(const char* path, bool, bool& is_taken) {
     constexpr int denies_writers = 0x20;
@@ -238,6 +256,16 @@ ANYLANE_HOST void ask_for_huge_pages([[maybe_unused]] void* pages, [[maybe_unuse
 }
 
 inline constexpr const char* path_separators = "/";
+
+// Takes the `c_str` of a `std::filesystem::path`. On failure it returns null and sets `errno`.
+ANYLANE_HOST std::FILE* open_file(const char* path, OpenFor use) {
+    return std::fopen(path, use == OpenFor::read ? "rb" : use == OpenFor::append ? "ab" : "wbx");
+}
+
+// Returns the new position, or -1.
+ANYLANE_HOST Index seek_file(std::FILE* file, Index offset, int from) {
+    return fseeko(file, offset, from) == 0 ? ftello(file) : -1;
+}
 
 // Opens a file for writing, and empties it. On failure it returns null and sets `errno`; if the reason is that another
 // process has opened the file in this way, `is_taken` says so. A device is neither locked nor emptied.

@@ -1,6 +1,7 @@
 // Files whose every failure is an Error, and a file that takes another's place only once it is complete.
 #pragma once
 
+#include <anylane/backend/system.hpp>
 #include <anylane/core/error.hpp>
 
 #include <cerrno>
@@ -8,37 +9,10 @@
 #include <filesystem>
 #include <utility>
 
-#if defined(_WIN32)
-#include <fcntl.h>
-#include <io.h>
-#include <sys/stat.h>
-#endif
-
 namespace anylane::detail::npy {
 inline namespace ANYLANE_UNIT {
 
 namespace fs = std::filesystem;
-
-enum class Open : std::uint8_t { read, append, create_new };
-
-// Windows has other calls for paths in Unicode and for offsets of 64 bits.
-#if defined(_WIN32)
-inline std::FILE* open_file(const fs::path& path, Open how) {
-    if (how != Open::create_new) return _wfopen(path.c_str(), how == Open::read ? L"rb" : L"ab");
-    const int file = _wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
-    return file < 0 ? nullptr : _fdopen(file, "wb");
-}
-inline Index seek_file(std::FILE* file, Index offset, int from) {
-    return _fseeki64(file, offset, from) == 0 ? _ftelli64(file) : -1;
-}
-#else
-inline std::FILE* open_file(const fs::path& path, Open how) {
-    return std::fopen(path.c_str(), how == Open::read ? "rb" : how == Open::append ? "ab" : "wbx");
-}
-inline Index seek_file(std::FILE* file, Index offset, int from) {
-    return fseeko(file, offset, from) == 0 ? ftello(file) : -1;
-}
-#endif
 
 class File {
 public:
@@ -81,7 +55,7 @@ public:
         check(error, "open it");
         if (!fs::is_regular_file(status))
             fail(where(), fs::is_directory(status) ? "this is a folder" : "this is not a regular file");
-        handle = open_file(path, Open::read);
+        handle = open_file(path.c_str(), OpenFor::read);
         check(handle != nullptr, "open it");
         size_ = place_ = seek_file(handle, 0, SEEK_END);
         check(size_ >= 0, "find its size");
@@ -112,7 +86,7 @@ public:
             check(error, "open it");
             if (fs::is_directory(old)) fail(where(), "this is a folder");
             // A rename alone would also replace a file that the user may not write.
-            handle = open_file(path, Open::append);
+            handle = open_file(path.c_str(), OpenFor::append);
             check(handle != nullptr, "open it");
             if (!fs::is_regular_file(old)) return;
             close();
@@ -125,7 +99,7 @@ public:
         }
         for (auto number = std::chrono::steady_clock::now().time_since_epoch().count(); handle == nullptr; ++number) {
             fs::path name = target_.parent_path() / concat(".anylane-", number, ".tmp");
-            handle = open_file(name, Open::create_new);
+            handle = open_file(name.c_str(), OpenFor::create_new);
             check(handle != nullptr || errno == EEXIST, "create a file in its folder");
             if (handle != nullptr) temporary_ = std::move(name);
         }
