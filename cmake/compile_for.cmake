@@ -1,12 +1,13 @@
-# anylane_compile_for(<target> CUDA|HIP [SOURCES <file>...])
+# anylane_compile_for(<target> CUDA|HIP|SYCL [SOURCES <file>...])
 #
 # Compiles a target's C++ sources, or only those listed, for a GPU as well as for the CPU. The project has enabled the
 # language; for HIP, hipcc as the C++ compiler does too. Architectures come from CMAKE_<language>_ARCHITECTURES.
+# SYCL is no language of CMake's, and needs icpx as the C++ compiler.
 # Other targets of the same folder that list one of these sources get it compiled the same way.
 function(anylane_compile_for target language)
     cmake_parse_arguments(PARSE_ARGV 2 arg "" "" SOURCES)
-    if(NOT language MATCHES "^(CUDA|HIP)$" OR arg_UNPARSED_ARGUMENTS OR NOT TARGET ${target})
-        message(FATAL_ERROR "anylane: the call is anylane_compile_for(<target> CUDA|HIP [SOURCES <file>...])")
+    if(NOT language MATCHES "^(CUDA|HIP|SYCL)$" OR arg_UNPARSED_ARGUMENTS OR NOT TARGET ${target})
+        message(FATAL_ERROR "anylane: the call is anylane_compile_for(<target> CUDA|HIP|SYCL [SOURCES <file>...])")
     endif()
 
     if(NOT arg_SOURCES)
@@ -19,8 +20,25 @@ function(anylane_compile_for target language)
         endforeach()
     endif()
 
+    # The headers then refuse a compiler that they do not take for a GPU's.
+    set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_DEFINITIONS NEEDS_ANYLANE_VENDOR)
+
     cmake_path(GET CMAKE_CXX_COMPILER FILENAME compiler)
-    if(CMAKE_${language}_COMPILER_LOADED)
+    if(language STREQUAL "SYCL")
+        if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")
+            message(FATAL_ERROR "anylane: anylane_compile_for(${target} SYCL) needs DPC++; set CMAKE_CXX_COMPILER to icpx")
+        endif()
+        # By default icpx reorders sums, and lets a device estimate quotients and roots.
+        set(flags -fsycl -fp-model=precise -foffload-fp32-prec-div -foffload-fp32-prec-sqrt)
+        set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_OPTIONS ${flags})
+        # The kernels of a library that is not itself linked are linked by its user.
+        get_target_property(type ${target} TYPE)
+        if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+            target_link_options(${target} INTERFACE ${flags})
+        else()
+            target_link_options(${target} PRIVATE ${flags})
+        endif()
+    elseif(CMAKE_${language}_COMPILER_LOADED)
         set_source_files_properties(${arg_SOURCES} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE ${language})
         get_target_property(standard ${target} ${language}_STANDARD)
         if(NOT standard MATCHES "^2")

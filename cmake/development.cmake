@@ -2,7 +2,7 @@
 option(BUILD_TESTING "Build the tests" ON)
 option(ANYLANE_BENCHMARKS "Build the benchmarks, which need their peers installed" OFF)
 option(ANYLANE_BLAS_EXAMPLE "Build example/blas.cpp, which needs OpenBLAS or, for CUDA, cuBLAS" OFF)
-set(ANYLANE_GPU "" CACHE STRING "What to compile the tests and benchmarks for besides the CPU: CUDA, HIP or SIM")
+set(ANYLANE_GPU "" CACHE STRING "What to compile the tests and benchmarks for besides the CPU: CUDA, HIP, SYCL or SIM")
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -1,7 +1,7 @@
 # Gives a program the precompiled headers that follow its name. Programs with the same flags share them, so call it
 # once those are set. GPU compilers take none.
 function(anylane_precompile target)
-    if(ANYLANE_GPU MATCHES "CUDA|HIP" OR CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    if(ANYLANE_GPU MATCHES "CUDA|HIP|SYCL" OR CMAKE_DISABLE_PRECOMPILE_HEADERS)
         return()
     endif()
     set(properties COMPILE_OPTIONS COMPILE_DEFINITIONS LINK_LIBRARIES)

@@ -4,7 +4,7 @@
 #include <anylane/core/push_macros.hpp>
 
 #include <anylane/backend/cpu/dispatch.hpp>
-#include <anylane/backend/gpu/vendor.hpp>
+#include <anylane/backend/gpu/table.hpp>
 #include <anylane/backend/intrinsics.hpp>
 
 #include <anylane/core/pop_macros.hpp>

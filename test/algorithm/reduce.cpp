@@ -198,7 +198,7 @@ TEST_CASE("with no init, the accumulator is as wide as that of sum") {
     STATIC_REQUIRE(std::is_same_v<decltype(al::reduce(queue, al::Array<al::Half>{})), float>);
 }
 
-#if defined(_OPENMP) && !defined(__CUDACC__) && !defined(__HIP__)
+#if defined(_OPENMP) && !ANYLANE_HAS_VENDOR
 TEST_CASE("few costly elements are spread over all threads") {
     constexpr int threads = 8;
     const al::Queue queue{al::device("openmp"), al::Threads{threads}};

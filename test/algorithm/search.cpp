@@ -129,7 +129,7 @@ TEST_CASE("lower_bound compares signed and unsigned integers by their values") {
     CHECK(al::download(values) == std::vector<std::uint64_t>{3, 5, 7});
 }
 
-#if !ANYLANE_HAS_CUDA && !ANYLANE_HAS_HIP
+#if !ANYLANE_HAS_VENDOR
 TEST_CASE("a long double's NaN is in the order of any other") {
     const long double nan = std::nanl("");
     CHECK(al::detail::beats<false>(1.0L, nan));

@@ -127,6 +127,7 @@ void devices(const al::Queue& q) {
     CHECK(info.compute_units > 0 && info.warp_size > 0 && info.max_threads >= 256);
     CHECK(info.max_shared_bytes > 0 && info.memory_bytes > 0 && printed(info) == info.to_string());
     CHECK(info.has_host_atomics || info.backend != al::Backend::cpu);
+    CHECK(info.has_double || info.backend == al::Backend::sycl);
 
     {
         const al::Array<char> block{q, 1 << 20};

@@ -60,7 +60,7 @@ TEST_CASE("all threads use the caller's floating-point mode") {
 }
 
 // These kernels use the host's threads and clocks, which device code cannot name.
-#if ANYLANE_HAS_OPENMP && !ANYLANE_HAS_CUDA && !ANYLANE_HAS_HIP
+#if ANYLANE_HAS_OPENMP && !ANYLANE_HAS_VENDOR
 
 TEST_CASE("a kernel runs on the instruction set that the device reports") {
     const al::Queue queue{al::device("openmp")};

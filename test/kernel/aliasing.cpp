@@ -30,7 +30,7 @@ struct Choose {
     }
 };
 
-#if !ANYLANE_HAS_CUDA && !ANYLANE_HAS_HIP
+#if !ANYLANE_HAS_VENDOR
 const int* elsewhere = nullptr;
 
 // Reads through a global what it has just written through its view.
@@ -98,7 +98,7 @@ TEST_CASE("over a large shape, each element is visited once, and its views may s
     CHECK(holds(a, [](int i) { return 14 * i; }));
 }
 
-#if !ANYLANE_HAS_CUDA && !ANYLANE_HAS_HIP
+#if !ANYLANE_HAS_VENDOR
 TEST_CASE("a scalar kernel may read through a global what it wrote through a view") {
     using namespace aliasing_test;
     const al::Queue queue = test::queue();

@@ -130,7 +130,7 @@ TEST_CASE("a warp shuffles, votes and sums at its full width, and when it is cut
         }
         CHECK((got == expected));
         if (threads < 128) continue;
-        CHECK(got[0].sum == (width == 64 ? 2080 : width == 32 ? 528 : 1));
+        CHECK(got[0].sum == (width == 64 ? 2080 : width == 32 ? 528 : width == 16 ? 136 : 1));
         CHECK(std::popcount(got[0].everyone) == width);
     }
 }

@@ -43,6 +43,7 @@ TEST_CASE("an unknown device is an error that lists the known ones") {
             test::check_error([&] { al::device(name); }, {'"' + std::string(name) + '"', known.name()});
     }
     if (!ANYLANE_HAS_CUDA) test::check_error([] { al::device("cuda:0"); }, {"nvcc"});
+    if (!ANYLANE_HAS_SYCL) test::check_error([] { al::device("sycl:0"); }, {"-fsycl"});
     if (!ANYLANE_HAS_SIM) test::check_error([] { al::device("sim32"); }, {"-DANYLANE_SIM"});
 }
 
@@ -57,7 +58,11 @@ TEST_CASE("ANYLANE_DEVICE chooses the default device") {
     }
     const device_test::Named none("");
     std::string expected = ANYLANE_HAS_OPENMP ? "openmp" : "serial";
-    for (const al::Device& device : al::devices())
-        if (device.name().ends_with(":0")) expected = device.name();
+    for (const al::Device& device : al::devices()) {
+        const al::detail::DeviceState& state = al::detail::state_of(device);
+        if (device.name().find(':') == std::string::npos || !state.driver->is_gpu(state.ordinal)) continue;
+        expected = device.name();
+        break;
+    }
     CHECK(al::default_device().name() == expected);
 }

@@ -136,7 +136,8 @@ TEST_CASE("a scan's operation sees only neighbouring runs of real elements") {
 TEST_CASE("a large, overaligned struct is scanned over three levels of tiles") {
     using scan_test::Wide;
     const al::Queue queue = test::queue();
-    const al::Index tiles = test::on_cpu() ? 130 : al::default_device().info().warp_size == 32 ? 1060 : 130;
+    const int radix = queue.device().info().warp_size;
+    const al::Index tiles = radix == 16 || radix == 32 ? radix * radix + 36 : 130;
     std::vector<Wide> values(static_cast<std::size_t>(tiles * scan_test::tile_of<Wide>() + 3));
     test::Random random(4);
     for (Wide& value : values) value.parts[random.between(0, 11)] = random.between(1, 999);
@@ -200,7 +201,7 @@ TEST_CASE("running sums of floats do not stall") {
 #if defined(__OPTIMIZE__)
     const al::Index size = test::on_simulator() ? 1 << 15 : 1 << 25;
 #else
-    const al::Index size = test::on_real_gpu() ? 1 << 25 : 1 << 18;
+    const al::Index size = test::on_gpu_hardware() ? 1 << 25 : 1 << 18;
 #endif
     const auto start = static_cast<float>((1 << 25) - size);
     al::Array<float> ones{queue, size};

@@ -96,7 +96,7 @@ TEST_CASE("a scattered sum is ordered, adds again in each run of a graph, and on
     }
 }
 
-#if ANYLANE_HAS_OPENMP && !ANYLANE_HAS_CUDA && !ANYLANE_HAS_HIP
+#if ANYLANE_HAS_OPENMP && !ANYLANE_HAS_VENDOR
 TEST_CASE("a long deposit takes the threads that OpenMP has now, also after a short one") {
     if (al::default_device().name() != "openmp") return;
     const al::Queue queue = test::queue();

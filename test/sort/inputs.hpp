@@ -11,7 +11,7 @@
 #include <numeric>
 
 // Under nvcc and hipcc, each type of key, direction and size of value is seconds of a vendor's templates.
-#define FEW_TYPES (ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP)
+#define FEW_TYPES ANYLANE_HAS_VENDOR
 
 namespace sort_test {
 

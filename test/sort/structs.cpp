@@ -109,7 +109,7 @@ TEST_CASE("sort: large keys by their own <, and large values") {
     });
 }
 
-#if ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP || ANYLANE_HAS_SIM
+#if ANYLANE_HAS_GPU
 TEST_CASE("sort: the 64-bit indices of a GPU's sort of more than 2^32 items") {
     if (test::on_cpu()) return;
     const al::Queue q = test::queue();
@@ -154,7 +154,7 @@ TEST_CASE("the merge sort that stands in for a vendor's is stable") {
     using Key = al::detail::Plain<Record>;
     using Less = al::detail::ByComparator<Record, ByGroup>;
     const al::Queue q = test::queue();
-    for (const Index size : {2, 3, 8, 9, 17, 64, 1000, 1025}) {
+    for (const Index size : {2, 3, 8, 9, 17, 64, 1000, 1025, 2049, 5000}) {
         CAPTURE(size);
         Groups groups(Pattern::uniform, size, false);
         std::vector<Worth> worths;

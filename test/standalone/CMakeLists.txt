@@ -31,14 +31,6 @@ if(ANYLANE_GPU MATCHES "CUDA|HIP")
     set_tests_properties(vendor PROPERTIES TIMEOUT 60)
 endif()
 
-if(ANYLANE_GPU STREQUAL "SIM" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND TARGET anylane::fft)
-    add_test(NAME unnamed_backend COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only -DANYLANE_SIM
-        -DANYLANE_NO_DISPATCH -DANYLANE_COMPILED_RUNTIME "-I${PROJECT_SOURCE_DIR}/include"
-        "${CMAKE_CURRENT_SOURCE_DIR}/unnamed_backend.cpp")
-    set_tests_properties(unnamed_backend PROPERTIES
-        PASS_REGULAR_EXPRESSION "has no sort.*has no FFT;has no FFT.*has no sort")
-endif()
-
 if(ANYLANE_GPU STREQUAL "CUDA")
     add_executable(standalone_nvtx nvtx.cpp)
     anylane_develop(standalone_nvtx)

@@ -35,6 +35,12 @@ inline bool on_simulator() { return al::default_device().info().backend == al::B
 
 inline bool on_real_gpu() { return !on_cpu() && !on_simulator(); }
 
+/// Whether that is a GPU's hardware, and not a CPU that a vendor's runtime drives as one.
+inline bool on_gpu_hardware() {
+    const al::detail::DeviceState& state = al::detail::state_of(al::default_device());
+    return on_real_gpu() && state.driver->is_gpu(state.ordinal);
+}
+
 /// Requires `call` to throw an `Error` whose message holds each of `parts`.
 template <class Call>
 void check_error(const Call& call, std::initializer_list<std::string_view> parts) {

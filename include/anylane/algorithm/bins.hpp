@@ -53,30 +53,46 @@ struct EvenRealBins {
     Level divisor;
 };
 
-// Exact for all 64-bit integers, signed or not: a guess in floating point, which is off by at most one, is corrected.
+// Exact for all 64-bit integers, signed or not: a guess in fixed point, which is at most one too low, is corrected.
+// Device code has no integers of 128 bits, so it compares those by halves.
 struct EvenIntegerBins {
     static constexpr bool uses_packs = false;
 
     ANYLANE_HOST EvenIntegerBins(unsigned bins, __int128_t from, __int128_t to)
-        : size(bins),
-          width(to - from > 0 && to - from <= highest<std::uint64_t> ? static_cast<std::uint64_t>(to - from) : 0),
-          low(from), bins_per_value(width > 0 ? size / static_cast<double>(width) : 0) {}
+        : size(bins), is_low_negative(from < 0), low(static_cast<std::uint64_t>(from)) {
+        if (to - from <= 0 || to - from > highest<std::uint64_t>) return;
+        width = static_cast<std::uint64_t>(to - from);
+        whole = size / width;
+        fraction = static_cast<std::uint64_t>((__uint128_t{size % width} << 64) / width);
+    }
 
     ANYLANE_HOST bool is_valid() const { return width > 0; }
 
     template <Integer T>
     ANYLANE_INLINE unsigned operator()(T value) const {
-        if (static_cast<__uint128_t>(value - low) >= width) return size;
-        const auto offset = static_cast<std::uint64_t>(value - low);
-        const auto guess = static_cast<unsigned>(static_cast<double>(offset) * bins_per_value);
-        const auto excess = static_cast<__int128_t>(__uint128_t{offset} * size - __uint128_t{guess} * width);
-        return guess + (excess >= width ? 1 : 0) - (excess < 0 ? 1 : 0);
+        const auto bits = static_cast<std::uint64_t>(value);
+        const std::uint64_t offset = bits - low;
+        const bool is_whole_offset = int{is_low_negative} - int{is_negative(value)} == int{bits < low};
+        if (!is_whole_offset || offset >= width) return size;
+        const std::uint64_t next = offset * whole + upper_half(offset, fraction) + 1;
+        const std::uint64_t reached = upper_half(offset, size);
+        const std::uint64_t edge = upper_half(next, width);
+        const bool is_before = reached != edge ? reached < edge : offset * size < next * width;
+        return static_cast<unsigned>(next) - (is_before ? 1 : 0);
     }
 
     unsigned size;
-    std::uint64_t width;
-    __int128_t low;
-    double bins_per_value;
+    bool is_low_negative;
+    std::uint64_t low;  // modulo 2^64
+    std::uint64_t width = 0;
+    std::uint64_t whole = 0;  // with `fraction` / 2^64, the bins per value
+    std::uint64_t fraction = 0;
+
+private:
+    ANYLANE_INLINE static std::uint64_t upper_half(std::uint64_t a, std::uint64_t b) {
+        ScalarInstructions::mul_hi(a, a, b);
+        return a;
+    }
 };
 
 template <class T, class Low, class High>

@@ -58,7 +58,8 @@ struct LessWithNanLast {
         if constexpr (std::is_floating_point_v<B> || ShortReal<B>)
             return !detail::is_nan(a) && (detail::is_nan(b) || a < b);
         else if constexpr (Integer<A> && Integer<B> && std::is_signed_v<A> != std::is_signed_v<B>)
-            return __int128_t{a} < __int128_t{b};  // the usual conversions would make a negative value large
+            // The usual conversions would make a negative value large.
+            return is_negative(a) || (!is_negative(b) && static_cast<std::uint64_t>(a) < static_cast<std::uint64_t>(b));
         else return a < b;
     }
 };

@@ -45,6 +45,7 @@ struct StoreEachOnCpu {
 template <class T>
 struct ArangeRule {
     using Counter = std::conditional_t<Integer<T>, T, double>;
+    static constexpr bool computes_in_double = !Integer<T>;
 
     Counter first;
     Counter step;
@@ -59,6 +60,8 @@ struct ArangeRule {
 // Each half is measured from its own end, so both ends are exact and no difference overflows.
 template <class T>
 struct LinspaceRule {
+    static constexpr bool computes_in_double = true;
+
     double first;
     double last;
     double half_step;
@@ -133,12 +136,23 @@ ANYLANE_HOST Index steps_between(Counter first, Counter last, Counter step) {
     }
 }
 
+// For a device with no `double`, the host computes such a rule.
+template <class Rule>
+concept ComputesInDouble = requires { requires Rule::computes_in_double; };
+
 inline namespace ANYLANE_UNIT {
 
 template <class T, int Rank, class Rule>
 Array<T, Rank> generated_array(Call call, const Shape<Rank>& shape, const Rule& rule) {
     const Index size = detail::checked_size(call.name, call.queue.device().name(), shape, sizeof(T));
     auto result = detail::result_array<T>(call.queue, shape);
+    if constexpr (ANYLANE_HAS_VENDOR && ComputesInDouble<Rule>) {
+        if (!info_of(call.queue.device()).has_double) {
+            const Queue host{anylane::device("serial")};
+            anylane::copy(call.queue, detail::generated_array<T>({call.name, host}, shape, rule), result);
+            return result;
+        }
+    }
     const Uses uses(call, Written{result});
     const View<T> flat(result.anylane_view().data(), size);
     if (detail::begin_launch(call, shape) == 0) return result;

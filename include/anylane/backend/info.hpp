@@ -6,7 +6,26 @@
 namespace anylane {
 
 /// A family of devices that share compiled kernels. `serial` and `openmp` are both `cpu`.
-enum class Backend : std::uint8_t { cpu, cuda, hip, sim };
+enum class Backend : std::uint8_t { cpu, cuda, hip, sim, sycl };
+
+namespace detail {
+
+struct BackendText {
+    const char* prefix;  // of its devices' names
+    const char* how_to_compile;
+};
+
+// In the order of `Backend`. Any source can launch on `serial`.
+inline constexpr BackendText backend_texts[] = {
+    {"openmp", "with -fopenmp (in CMake, link anylane::anylane)"},
+    {"cuda", "with nvcc (in CMake, anylane_compile_for(<target> CUDA))"},
+    {"hip", "with hipcc (in CMake, anylane_compile_for(<target> HIP))"},
+    {"sim", "with -DANYLANE_SIM and link Boost.Context (in CMake, link anylane::sim)"},
+    {"sycl", "with icpx -fsycl (in CMake, anylane_compile_for(<target> SYCL))"},
+};
+inline constexpr int backend_count = sizeof(backend_texts) / sizeof(BackendText);
+
+}  // namespace detail
 
 /// Where an array lives.
 enum class Memory : std::uint8_t {
@@ -29,6 +48,7 @@ struct DeviceInfo {
     Index max_shared_bytes = 0;  ///< Per block.
     Index memory_bytes = 0;
     bool has_host_atomics = true;  ///< Whether updates of pinned memory at `Scope::system` are atomic for the host too.
+    bool has_double = true;        ///< Whether its kernels may use `double`.
 
     ANYLANE_HOST std::string to_string() const {
         return detail::concat(name, ": ", model, ", ", instruction_set, ", ", compute_units,

@@ -127,12 +127,8 @@ ANYLANE_INLINE void check_reachable([[maybe_unused]] const void* data) {
 // Ends a kernel that failed a check: an Error on the host, a message and a trap on a GPU.
 template <class... Parts>
 ANYLANE_INLINE void fail_in_kernel([[maybe_unused]] const char* summary, [[maybe_unused]] Parts... details) {
-#if defined(__CUDA_ARCH__)
-    printf("anylane: %s; the simulator gives the details\n", summary);
-    __trap();
-#elif ANYLANE_DEVICE_PASS
-    printf("anylane: %s; the simulator gives the details\n", summary);
-    __builtin_trap();
+#if ANYLANE_DEVICE_PASS
+    ANYLANE_DEVICE_TRAP(summary);
 #else
 #if ANYLANE_HAS_SIM
     if (const auto hook = __atomic_load_n(&on_failed_check, __ATOMIC_RELAXED)) hook();

@@ -16,11 +16,8 @@ namespace anylane::detail {
 // Returns `a`, hidden from the optimiser, which can then neither fuse nor reassociate arithmetic across the call.
 template <Real T>
 ANYLANE_INLINE T value_barrier(T a) {
-#if defined(__CUDA_ARCH__)
-    if constexpr (sizeof(T) == 4) asm("" : "+f"(a));
-    else asm("" : "+d"(a));
-#elif ANYLANE_DEVICE_PASS
-    asm("" : "+v"(a));
+#if ANYLANE_DEVICE_PASS
+    ANYLANE_DEVICE_HIDE(a);
 #elif defined(__x86_64__)
     asm("" : "+x"(a));
 #elif defined(__aarch64__)
@@ -30,6 +27,10 @@ ANYLANE_INLINE T value_barrier(T a) {
 #endif
     return a;
 }
+
+// `double`, for steps that the compiler's flags may spoil in a float, unless the device may lack it.
+template <Real T>
+using WideReal = std::conditional_t<ANYLANE_AVOIDS_DOUBLE == 1, T, double>;
 
 template <class T>
 concept AnyReal = Real<T> || ShortReal<T>;

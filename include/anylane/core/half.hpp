@@ -24,6 +24,12 @@ concept ShortReal = std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
 template <class T>
 concept Arithmetic = std::is_arithmetic_v<T> || ShortReal<T>;
 
+// Whether an integer lies outside [-2^Bit, 2^Bit).
+template <int Bit, class T>
+ANYLANE_INLINE constexpr bool reaches_bit(T value) {
+    return value >> Bit != 0 && value >> Bit != static_cast<T>(-1);
+}
+
 // A float that rounds to 16 bits as `value` itself would.
 template <class T>
 ANYLANE_INLINE constexpr float to_odd_float(T value) {
@@ -33,12 +39,18 @@ ANYLANE_INLINE constexpr float to_odd_float(T value) {
         auto bits = __builtin_bit_cast(std::uint64_t, value);
         round_to_odd<spare_bits_of_double>(bits);
         return static_cast<float>(__builtin_bit_cast(double, bits));
-    } else if constexpr (sizeof(T) == 4) {
-        return to_odd_float(static_cast<double>(value));
     } else {
+        // Each step leaves from 13 to 24 significant bits.
         auto bits = static_cast<std::uint64_t>(value);
-        if (value >> 52 != 0 && value >> 52 != static_cast<T>(-1)) round_to_odd<11>(bits);
-        return to_odd_float(static_cast<double>(static_cast<T>(bits)));
+        if constexpr (sizeof(T) == 4) {
+            if (reaches_bit<24>(value)) round_to_odd<8>(bits);
+        } else {
+            if (reaches_bit<52>(value)) round_to_odd<40>(bits);
+            else if (reaches_bit<40>(value)) round_to_odd<28>(bits);
+            else if (reaches_bit<28>(value)) round_to_odd<16>(bits);
+            else if (reaches_bit<24>(value)) round_to_odd<4>(bits);
+        }
+        return static_cast<float>(static_cast<T>(bits));
     }
 }
 

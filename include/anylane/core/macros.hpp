@@ -5,6 +5,44 @@
 
 #if ANYLANE_HAS_HIP
 #include <hip/hip_runtime.h>
+#elif defined(__SYCL_DEVICE_ONLY__)
+#include <sycl/builtins.hpp>
+#include <sycl/ext/oneapi/free_function_queries.hpp>
+
+#include <cassert>
+#endif
+
+// What device code takes from its compiler:
+//   ANYLANE_DEVICE_TRAP(summary)        prints, and ends the kernel
+//   ANYLANE_DEVICE_HIDE(a)              hides the value of a real variable from the optimiser
+//   ANYLANE_DEVICE_LIBM(T, name, ...)   a function of the C library, within OpenCL's bounds
+//   ANYLANE_AVOIDS_DOUBLE               whether the device may lack `double`, so that code for other types must use none
+#if defined(__CUDA_ARCH__)
+#define ANYLANE_DEVICE_TRAP(summary) printf("anylane: %s; the simulator gives the details\n", summary), __trap()
+#define ANYLANE_DEVICE_HIDE(a)                                                                                         \
+    if constexpr (sizeof(a) == 4) asm("" : "+f"(a));                                                                   \
+    else asm("" : "+d"(a))
+#elif defined(__HIP_DEVICE_COMPILE__)
+#define ANYLANE_DEVICE_TRAP(summary) printf("anylane: %s; the simulator gives the details\n", summary), __builtin_trap()
+#define ANYLANE_DEVICE_HIDE(a) asm("" : "+v"(a))
+#elif defined(__SYCL_DEVICE_ONLY__)
+#define ANYLANE_DEVICE_TRAP(summary) __assert_fail(summary, "anylane", 0, "a kernel; the simulator gives the details")
+// SPIR-V has no `asm`. No launch has 2^30 blocks along its third axis, which no compiler knows.
+#define ANYLANE_DEVICE_HIDE(a)                                                                                         \
+    const std::size_t depth = ::sycl::ext::oneapi::this_work_item::get_nd_item<3>().get_group_range(0);                \
+    (a) = __builtin_bit_cast(decltype(a), __builtin_bit_cast(Unsigned<sizeof(a)>, a) ^ static_cast<unsigned>(depth >> 30))
+#define ANYLANE_DEVICE_LIBM(T, name, ...) T(::sycl::name(__VA_ARGS__))
+#define ANYLANE_AVOIDS_DOUBLE 1
+#elif ANYLANE_DEVICE_PASS
+#error "anylane: say in core/macros.hpp what this back end's device code takes from its compiler"
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define ANYLANE_DEVICE_LIBM(T, name, ...)                                                                              \
+    (std::is_same_v<T, float> ? T(::name##f(__VA_ARGS__)) : T(::name(__VA_ARGS__)))
+#endif
+#if !defined(ANYLANE_AVOIDS_DOUBLE)
+#define ANYLANE_AVOIDS_DOUBLE 0
 #endif
 
 /// Marks a kernel, a lambda that is a kernel, and whatever they call.

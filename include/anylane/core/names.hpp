@@ -29,6 +29,12 @@ ANYLANE_HOST std::string_view type_name(std::string_view signature) {
     return name;
 }
 
+consteval std::uint64_t hash_of(std::string_view text) {
+    std::uint64_t hash = 0;
+    for (const char next : text) hash = hash * 0x100000001B3 + static_cast<unsigned char>(next);
+    return hash;
+}
+
 // The bytes of the character that `text` starts with, or 0 if they are not UTF-8.
 ANYLANE_HOST std::size_t utf8_length(std::string_view text) {
     const unsigned first = static_cast<unsigned char>(text[0]);

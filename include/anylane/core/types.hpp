@@ -91,6 +91,12 @@ ANYLANE_INLINE constexpr T larger(T a, T b) {
     return a < b ? b : a;
 }
 
+template <Integer T>
+ANYLANE_INLINE constexpr bool is_negative([[maybe_unused]] T value) {
+    if constexpr (std::is_signed_v<T>) return value < 0;
+    else return false;
+}
+
 // For a >= 0 and b > 0; cannot overflow.
 template <class T>
 ANYLANE_INLINE constexpr T divide_up(T a, std::type_identity_t<T> b) {

@@ -12,7 +12,20 @@
 #define ANYLANE_HAS_CUDA 0
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(SYCL_LANGUAGE_VERSION)
+#define ANYLANE_HAS_SYCL 1
+#else
+#define ANYLANE_HAS_SYCL 0
+#endif
+
+// Whether a GPU's compiler builds this unit, which then has that vendor's table.
+#define ANYLANE_HAS_VENDOR (ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP || ANYLANE_HAS_SYCL)
+
+#if defined(NEEDS_ANYLANE_VENDOR) && !ANYLANE_HAS_VENDOR
+#error "anylane: anylane_compile_for names this source, but core/unit.hpp sees no GPU's compiler"
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define ANYLANE_DEVICE_PASS 1
 #else
 #define ANYLANE_DEVICE_PASS 0
@@ -30,7 +43,7 @@
 #define ANYLANE_HAS_SIM 0
 #endif
 
-#define ANYLANE_HAS_GPU (ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP || ANYLANE_HAS_SIM)
+#define ANYLANE_HAS_GPU (ANYLANE_HAS_VENDOR || ANYLANE_HAS_SIM)
 
 #if defined(ANYLANE_CHECKS) || defined(ANYLANE_SIM)
 #define ANYLANE_HAS_CHECKS 1
@@ -76,12 +89,16 @@
 #define ANYLANE_GPU_NAME _cuda, __CUDA_ARCH_LIST__
 #elif ANYLANE_HAS_HIP
 #define ANYLANE_GPU_NAME _hip
+#elif ANYLANE_HAS_SYCL
+#define ANYLANE_GPU_NAME _sycl
+#elif ANYLANE_HAS_VENDOR
+#error "anylane: give this back end's units a name"
 #else
 #define ANYLANE_GPU_NAME
 #endif
 
-// hipcc defines _OPENMP in its host pass alone, while a kernel's name must be the same in both passes.
-#if ANYLANE_HAS_HIP
+// All but nvcc define _OPENMP in their host pass alone, while a kernel's name must be the same in both passes.
+#if ANYLANE_HAS_VENDOR && !ANYLANE_HAS_CUDA
 #define ANYLANE_OPENMP_NAME
 #else
 #define ANYLANE_OPENMP_NAME ANYLANE_HAS_OPENMP

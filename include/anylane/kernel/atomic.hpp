@@ -1,7 +1,7 @@
 // Atomic operations on plain memory, and fences.
 #pragma once
 
-#include <anylane/backend/gpu/vendor.hpp>
+#include <anylane/backend/gpu/table.hpp>
 #include <anylane/kernel/accelerator.hpp>
 
 namespace anylane {

@@ -117,8 +117,13 @@ struct GpuBlocks {
 
     template <class Thread>
     ANYLANE_INLINE void run() const {
+        run_with<Thread>(Thread::shared());
+    }
+
+    // For a table whose kernels get their shared memory as a parameter.
+    template <class Thread>
+    ANYLANE_INLINE void run_with(char* shared) const {
         using Layout = SharedLayout<Kernel>;
-        char* const shared = Thread::shared();
         const Accelerator<Thread, Rank, FixedThreads> acc(box[Thread::block()], blocks, shared + Layout::fixed_bytes,
                                                           dynamic_bytes);
         if constexpr (HasShared<Kernel>) bound.call(acc, Layout::place(shared));

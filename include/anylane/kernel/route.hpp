@@ -25,7 +25,7 @@ inline namespace ANYLANE_UNIT {
 // Calls `visit(Api{})` with the table of a GPU that the unit can launch on, and with that GPU current.
 template <class Visit>
 void with_gpu_table([[maybe_unused]] const Device& device, [[maybe_unused]] const Visit& visit) {
-#if ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP
+#if ANYLANE_HAS_VENDOR
     if (backend_of(device) == Vendor::backend) {
         const CurrentDevice current(state_of(device));
         visit(Vendor{});

@@ -14,7 +14,7 @@ class Warp {
 public:
     ANYLANE_INLINE Warp(int index, int lane, int lane_count) : index_(index), lane_(lane), lane_count_(lane_count) {}
 
-    /// 1, 32 or 64.
+    /// 1, 16, 32 or 64.
     ANYLANE_INLINE static constexpr int size() { return Thread::warp_size; }
 
     /// Which warp of the block this is, and which lane of it the caller is.

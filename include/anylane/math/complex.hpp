@@ -176,14 +176,16 @@ ANYLANE_INLINE Complex<V> evaluate_parts(const F& f, const V& first, const Rest&
 // fraction 2^exponent, which neither overflows nor underflows.
 template <Real T>
 struct ScaledReal {
+    using Wide = WideReal<T>;
+
     T fraction;
     int exponent;
 
     ANYLANE_INLINE static ScaledReal product(T a, T b) {
         int left = 0;
         int right = 0;
-        const auto value = static_cast<T>(ANYLANE_LIBM(double, frexp, double{a}, &left) *
-                                          ANYLANE_LIBM(double, frexp, double{b}, &right));
+        const auto value = static_cast<T>(ANYLANE_LIBM(Wide, frexp, Wide{a}, &left) *
+                                          ANYLANE_LIBM(Wide, frexp, Wide{b}, &right));
         return {value, value == 0 ? -8192 : left + right};
     }
 
@@ -196,7 +198,7 @@ struct ScaledReal {
     }
 
     ANYLANE_INLINE T times_power(int n) const {
-        return static_cast<T>(ANYLANE_LIBM(double, ldexp, double{fraction}, exponent + n));
+        return static_cast<T>(ANYLANE_LIBM(Wide, ldexp, Wide{fraction}, exponent + n));
     }
     ANYLANE_INLINE T operator/(const ScaledReal& b) const {
         return ScaledReal{fraction / b.fraction, exponent}.times_power(-b.exponent);

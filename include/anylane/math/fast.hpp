@@ -76,43 +76,50 @@ ANYLANE_INLINE R fast_rsqrt(const R& x) {
 
 }  // namespace detail::strict
 
-// On a GPU, the first expression for floats and the second for doubles, of the scalars a and b.
-#if ANYLANE_DEVICE_PASS
-#define ANYLANE_FAST(own, for_float, for_double)                                                                       \
+// CUDA and HIP take the first expression for floats and the second for doubles, of the scalars a and b. SYCL takes its
+// `native` function for floats.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define ANYLANE_FAST(own, for_float, for_double, of_sycl)                                                              \
     []<class R>(const R& first, const auto&... second) -> R {                                                          \
         auto a = first.pack[0];                                                                                        \
         [[maybe_unused]] const auto b = (second.pack[0] + ... + (sizeof...(second) == 0 ? a : -0.0F));                 \
         if constexpr (R::is_float) return typename R::Pack(for_float);                                                 \
         else return typename R::Pack(for_double);                                                                      \
     }
+#elif defined(__SYCL_DEVICE_ONLY__)
+#define ANYLANE_FAST(own, for_float, for_double, of_sycl)                                                              \
+    []<class R>(const R& first, const auto&... second) -> R {                                                          \
+        if constexpr (R::is_float) return typename R::Pack(::sycl::native::of_sycl(first.pack[0], second.pack[0]...)); \
+        else return ::anylane::detail::strict::own(first, second...);                                                  \
+    }
 #else
-#define ANYLANE_FAST(own, for_float, for_double) ANYLANE_OWN_MATH(own)
+#define ANYLANE_FAST(own, for_float, for_double, of_sycl) ANYLANE_OWN_MATH(own)
 #endif
 
 /// Outside its domain, each of these gives an unspecified value. The reference has their errors.
 namespace fast {
 
 /// For |x| <= 86 (float) or 707 (double).
-ANYLANE_UNARY_VECTORIZABLE(exp, ANYLANE_FAST(fast_exp, __expf(a), ::exp(a)))
+ANYLANE_UNARY_VECTORIZABLE(exp, ANYLANE_FAST(fast_exp, __expf(a), ::exp(a), exp))
 /// For a positive normal x.
-ANYLANE_UNARY_VECTORIZABLE(log, ANYLANE_FAST(fast_log, __logf(a), ::log(a)))
+ANYLANE_UNARY_VECTORIZABLE(log, ANYLANE_FAST(fast_log, __logf(a), ::log(a), log))
 /// `exp(y * log(x))`, within the domains of both.
-ANYLANE_BINARY_VECTORIZABLE(pow, ANYLANE_FAST(fast_pow, __powf(a, b), ::pow(a, b)))
+ANYLANE_BINARY_VECTORIZABLE(pow, ANYLANE_FAST(fast_pow, __powf(a, b), ::pow(a, b), powr))
 
 /// For |x| <= 3000 (float) or 8 million (double).
-ANYLANE_UNARY_VECTORIZABLE(sin, ANYLANE_FAST(near_sin, __sinf(a), ::sin(a)))
-ANYLANE_UNARY_VECTORIZABLE(cos, ANYLANE_FAST(near_cos, __cosf(a), ::cos(a)))
-ANYLANE_UNARY_VECTORIZABLE(tan, ANYLANE_FAST(near_tan, __tanf(a), ::tan(a)))
+ANYLANE_UNARY_VECTORIZABLE(sin, ANYLANE_FAST(near_sin, __sinf(a), ::sin(a), sin))
+ANYLANE_UNARY_VECTORIZABLE(cos, ANYLANE_FAST(near_cos, __cosf(a), ::cos(a), cos))
+ANYLANE_UNARY_VECTORIZABLE(tan, ANYLANE_FAST(near_tan, __tanf(a), ::tan(a), tan))
 
 /// 1 / x, for |x| from 2^-125 to 2^125 (float) or 2^-1021 to 2^1021 (double).
-ANYLANE_UNARY_VECTORIZABLE(reciprocal, ANYLANE_FAST(fast_reciprocal, __fdividef(1, a), 1 / a))
+ANYLANE_UNARY_VECTORIZABLE(reciprocal, ANYLANE_FAST(fast_reciprocal, __fdividef(1, a), 1 / a, recip))
 /// x / y, where y is in the domain of `reciprocal`, and so is the result unless x is 0.
-ANYLANE_BINARY_VECTORIZABLE(divide, ANYLANE_FAST(fast_divide, __fdividef(a, b), a / b))
+ANYLANE_BINARY_VECTORIZABLE(divide, ANYLANE_FAST(fast_divide, __fdividef(a, b), a / b, divide))
 /// 1 / sqrt(x), for a positive normal x.
 template <detail::RealValue V>
 ANYLANE_INLINE V rsqrt(const V& x) {
     // One register at a time, which leaves more of them to the caller's sums.
-    return detail::evaluate_vectorizable<1>(ANYLANE_FAST(fast_rsqrt, ::rsqrtf(a), ::rsqrt(a)), x);
+    return detail::evaluate_vectorizable<1>(ANYLANE_FAST(fast_rsqrt, ::rsqrtf(a), ::rsqrt(a), rsqrt), x);
 }
 
 }  // namespace fast

@@ -142,11 +142,13 @@ ANYLANE_INLINE R tan(const R& x) {
 // One reduction by multiples of pi / 2, and a polynomial for each. Within 3.5 ULP.
 template <class R>
 ANYLANE_INLINE Both<R> sincos(const R& x) {
-#if ANYLANE_DEVICE_PASS
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
     Both<R> result;
     if constexpr (R::is_float) ::sincosf(x.pack[0], result.first.pack.data(), result.second.pack.data());
     else ::sincos(x.pack[0], result.first.pack.data(), result.second.pack.data());
     return result;
+#elif ANYLANE_DEVICE_PASS
+    return {ANYLANE_VENDOR_MATH(sin)(x), ANYLANE_VENDOR_MATH(cos)(x)};
 #else
     Both<R> near = near_sincos(x);
     auto far = abs(x) > largest_reduced<R>;

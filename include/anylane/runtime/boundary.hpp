@@ -10,9 +10,12 @@ namespace anylane::detail {
 
 // Devices
 
-// A group of devices that are discovered together, in the order that `devices()` lists them.
-enum class Family : std::uint8_t { serial, openmp, cuda, hip, sim };
-inline constexpr int family_count = 5;
+// A group of devices that are discovered together, in the order that `devices()` lists them. One for each
+// GPU back end follows these two.
+enum class Family : std::uint8_t { serial, openmp };
+inline constexpr int family_count = backend_count + 1;
+
+ANYLANE_HOST constexpr int family_of(Backend gpu) { return static_cast<int>(gpu) + 1; }
 
 using FindDevices = List<DeviceState*> (*)();
 

@@ -12,13 +12,12 @@ inline namespace ANYLANE_UNIT {
 // What the calling unit can launch on, and with which instruction set.
 struct ThisUnit {
     static bool can_launch(const DeviceState& device) {
-        switch (device.info.backend) {
-        case Backend::cpu: return device.ordinal == serial_ordinal || ANYLANE_HAS_OPENMP;
-        case Backend::cuda: return ANYLANE_HAS_CUDA;
-        case Backend::hip: return ANYLANE_HAS_HIP;
-        case Backend::sim: return ANYLANE_HAS_SIM;
-        }
-        return false;
+        const Backend backend = device.info.backend;
+        if (backend == Backend::cpu) return device.ordinal == serial_ordinal || ANYLANE_HAS_OPENMP;
+#if ANYLANE_HAS_VENDOR
+        if (backend == Vendor::backend) return true;
+#endif
+        return backend == Backend::sim && ANYLANE_HAS_SIM;
     }
 
     static const DeviceInfo& info(const DeviceState& device) {

@@ -9,15 +9,13 @@ namespace anylane {
 namespace detail {
 inline namespace ANYLANE_UNIT {
 
-inline constexpr Family vendor_family = ANYLANE_HAS_CUDA ? Family::cuda : Family::hip;
-
 inline UnitBackends unit_backends() {
     UnitBackends unit{ANYLANE_HAS_OPENMP != 0, {}};
-#if ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP
-    unit.gpus[static_cast<int>(vendor_family)] = [] { return find_gpus(VendorDriver::instance()); };
+#if ANYLANE_HAS_VENDOR
+    unit.gpus[family_of(Vendor::backend)] = [] { return find_gpus(VendorDriver::instance()); };
 #endif
 #if ANYLANE_HAS_SIM
-    unit.gpus[static_cast<int>(Family::sim)] = [] { return find_gpus(sim_engine()); };
+    unit.gpus[family_of(Backend::sim)] = [] { return find_gpus(sim_engine()); };
 #endif
     return unit;
 }
@@ -54,7 +52,7 @@ inline std::vector<Device> devices() {
     return all;
 }
 
-/// The device of this name: `serial`, `openmp`, `cuda:0`, `hip:0`, `sim32` or `sim64`.
+/// The device of this name: `serial`, `openmp`, `cuda:0`, `hip:0`, `sycl:0`, `sim32` or `sim64`.
 inline Device device(std::string_view name) {
     return detail::checked_device(detail::find_device(name, detail::unit_backends()));
 }
@@ -64,9 +62,10 @@ inline Device device(std::string_view name) {
 inline Device default_device() {
     const char* name = std::getenv("ANYLANE_DEVICE");
     if (name == nullptr || *name == '\0') {
-#if ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP
-        if (const auto& gpus = detail::devices_of(detail::vendor_family, detail::unit_backends()); !gpus.empty())
-            return detail::checked_device(*gpus[0]);
+#if ANYLANE_HAS_VENDOR
+        constexpr auto family = static_cast<detail::Family>(detail::family_of(detail::Vendor::backend));
+        for (auto* found : detail::devices_of(family, detail::unit_backends()))
+            if (found->driver->is_gpu(found->ordinal)) return detail::checked_device(*found);
 #endif
         name = ANYLANE_HAS_OPENMP ? "openmp" : "serial";
     }

@@ -65,6 +65,7 @@ public:
 
     DeviceInfo info;
     int ordinal = 0;              // within its back end
+    int platform = 0;             // likewise
     GpuDriver* driver = nullptr;  // null for a CPU
     Pool* pool = nullptr;         // made at the first use
     int traced_queues = 0;        // under the tracer's lock
@@ -72,6 +73,10 @@ public:
     Published<DeferredRelease*> deferred_releases;  // a GPU's, as a stack
     Published<bool> drains_at_exit;
 };
+
+ANYLANE_HOST bool is_same_platform(const DeviceState& a, const DeviceState& b) {
+    return a.info.backend == b.info.backend && a.platform == b.platform;
+}
 
 class ANYLANE_SHARED EventState : public Interface {
 public:

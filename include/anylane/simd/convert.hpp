@@ -14,7 +14,7 @@ using IntegerLike = std::conditional_t<std::is_signed_v<SignLike>, Signed<Bytes>
 template <class U, class T>
 constexpr auto conversion_step() {
     if constexpr (ShortReal<T> && Number<U>) return std::type_identity<float>{};
-    else if constexpr (ShortReal<U> && Integer<T> && sizeof(T) <= 4)
+    else if constexpr (ShortReal<U> && Integer<T> && sizeof(T) <= 4 && !ANYLANE_AVOIDS_DOUBLE)
         return conversion_step<std::conditional_t<sizeof(T) == 4 && std::is_same_v<U, BFloat16>, double, float>, T>();
     else if constexpr (!Number<T> || !Number<U>) return std::type_identity<U>{};
     else if constexpr (Real<T> && sizeof(U) < 4) return std::type_identity<std::int32_t>{};

@@ -137,7 +137,8 @@ ANYLANE_INLINE SimdLike<U, At> lane_index(const At& at) {
     if constexpr (At::is_partial) offsets = select(at.template mask<U>(), offsets, U{0});
     if constexpr (std::is_same_v<U, float>) {
         // Past 2^24, rounding `first` and then the sum would round twice.
-        if (first > (1 << 24) || first < -(1 << 24)) return convert<float>(lane_index<double>(at));
+        using Exact = std::conditional_t<ANYLANE_AVOIDS_DOUBLE == 1, Index, double>;
+        if (first > (1 << 24) || first < -(1 << 24)) return convert<float>(lane_index<Exact>(at));
     }
     return offsets + static_cast<U>(first);
 }

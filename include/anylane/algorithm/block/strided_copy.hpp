@@ -72,7 +72,8 @@ struct TransposeTiles {
     static constexpr int side = 32;
     static constexpr int threads = 256;
     // g++ gathers a column quickly only as reals. Moving one changes no bit.
-    using Item = std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 8, double, T>>;
+    using Pair = std::conditional_t<ANYLANE_AVOIDS_DOUBLE == 1, std::uint64_t, double>;
+    using Item = std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 8, Pair, T>>;
     struct Shared {
         Item tile[side][side + 1];  // padded against bank conflicts
     };

@@ -29,7 +29,7 @@ void scan_in_parts(Call call, const Kernel& kernel, const Range& range, const Vi
 // `lines` are not empty, and `out` has all of their elements in row-major order.
 template <class T, LazyRange Range>
 void scan_lines(Call call, const Range& range, const Lines& lines, const View<T>& out) {
-    if constexpr (ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP || ANYLANE_HAS_SIM)
+    if constexpr (ANYLANE_HAS_GPU)
         if (!is_cpu(call.queue))
             return detail::scan_in_parts(
                 call, ScanLinesByWarps<false>{plan_warp_scan(lines, info_of(call.queue.device()).warp_size)}, range,

@@ -1,4 +1,4 @@
-// A sort on a GPU: the back end's own sort, and the kernels around it that convert the items to what it takes.
+// A sort on a GPU: the back end's sort or else the library's, and the kernels that convert the items to what it takes.
 #pragma once
 
 #include <anylane/algorithm/sort/items.hpp>
@@ -86,6 +86,13 @@ struct CopyIndexed {
     }
 };
 
+struct CodeLess {
+    template <class Bits>
+    ANYLANE_INLINE bool operator()(Bits a, Bits b) const {
+        return a < b;
+    }
+};
+
 // Compares indices by their keys. A vendor's sort may also compare the padding of its last tile, which is any number.
 template <class Key, class Less>
 struct ByKeyAt {
@@ -104,8 +111,6 @@ inline namespace ANYLANE_UNIT {
 template <class Job, class Prepare>
 void enqueue_table_sort(Call call, [[maybe_unused]] Job& job, [[maybe_unused]] const Prepare& prepare) {
     with_gpu_table(call.queue.device(), [&]<class Api>(Api) {
-        static_assert(Api::backend == Backend::sim || Api::backend == Backend::cuda || Api::backend == Backend::hip,
-                      "anylane: this back end has no sort");
 #if ANYLANE_HAS_SIM
         if constexpr (Api::backend == Backend::sim) {
             prepare();
@@ -114,7 +119,7 @@ void enqueue_table_sort(Call call, [[maybe_unused]] Job& job, [[maybe_unused]] c
             });
         }
 #endif
-#if ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP
+#if ANYLANE_HAS_VENDOR_SORTS
         if constexpr (Api::backend == Vendor::backend) {
             std::size_t bytes = 0;
             const auto run = [&](void* storage) {
@@ -141,6 +146,16 @@ void enqueue_merge_sort(Call call, Job& job, const Prepare& prepare) {
     else detail::enqueue_merge_passes(call, job, prepare);
 }
 
+template <class Bits, class Value, class Prepare>
+void enqueue_code_sort(Call call, RadixSortJob<Bits, Value>& job, const Prepare& prepare) {
+    if constexpr (has_table_sorts) {
+        detail::enqueue_table_sort(call, job, prepare);
+    } else {
+        prepare();
+        job.result = detail::merge_between(call, job.keys, job.values, CodeLess{});
+    }
+}
+
 // `Position` is an unsigned type that can count the items.
 template <class Position, class Code, class Bits, class Value>
 void radix_sort_indexed(Call call, const Code& code, const View<Bits>& keys, const View<Value>& values) {
@@ -152,7 +167,7 @@ void radix_sort_indexed(Call call, const Code& code, const View<Bits>& keys, con
     const View<Bits> saved_keys = key_copy.view();
     const View<Value> saved_values = value_copy.view();
     RadixSortJob<Bits, Plain<Position>> job{{keys, key_room.view()}, {orders[0].view(), orders[1].view()}};
-    enqueue_table_sort(call, job, [&] {
+    enqueue_code_sort(call, job, [&] {
         loop<void>(call, keys.shape(), EncodeIndexed{}, code, keys, values, saved_keys, saved_values, job.values[0]);
     });
     loop<void>(call, keys.shape(), DecodeIndexed{}, code, keys, values, saved_keys, saved_values,
@@ -234,7 +249,7 @@ void sort_on_gpu(Call call, const View<Key>& plain_keys, const View<Value>& valu
         const Scratch<Value> value_room(call.queue, values.size());
         RadixSortJob<Bits, Value> job{{keys, key_room.view()}, {values, value_room.view()}};
         const bool encodes = Code::has_ties || code.flip != 0;
-        enqueue_table_sort(call, job, [&] {
+        enqueue_code_sort(call, job, [&] {
             if (encodes) loop<void>(call, keys.shape(), EncodeKeys{}, code, keys);
         });
         if (encodes || job.result != 0)
@@ -266,7 +281,7 @@ void sort_numbers_on_gpu(Call call, const View<Key>& plain_keys, const View<Valu
 
 template <class Key, class Value, class T, class Less>
 void sort_on_gpu(Call call, const View<Key>& keys, const View<Value>& values, const ByComparator<T, Less>& less) {
-#if ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP
+#if ANYLANE_HAS_VENDOR_SORTS
     if (backend_of(call.queue.device()) == Vendor::backend && keys.size() > VendorSorts::longest_merge_sort)
         call.fail(keys.size(), " keys, but with a comparator this GPU sorts ", +VendorSorts::longest_merge_sort,
                   " at most; sort by a number instead");

@@ -93,4 +93,17 @@ private:
     }
 };
 
+// The same as the body of an ordinary launch.
+struct BoxCopyBody {
+    static constexpr bool uses_block = false;
+
+    BoxCopy box;
+    unsigned blocks = box.blocks();
+
+    template <class Thread>
+    ANYLANE_INLINE void run() const {
+        box.run(Thread::block(), blocks, Thread::thread());
+    }
+};
+
 }  // namespace anylane::detail

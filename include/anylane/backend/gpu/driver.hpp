@@ -1,4 +1,4 @@
-// The host half of a GPU's table: CUDA's, HIP's or the simulator's.
+// The host half of a GPU's table: CUDA's, HIP's, SYCL's or the simulator's.
 #pragma once
 
 #include <anylane/backend/interface.hpp>
@@ -38,6 +38,12 @@ public:
 
     virtual int device_count() = 0;
     virtual DeviceInfo describe(int ordinal) = 0;
+
+    // False for a CPU that the driver runs as a GPU, which is then not the default device.
+    ANYLANE_HOST virtual bool is_gpu(int /*ordinal*/) { return true; }
+
+    // The devices of one platform know each other's addresses. Those of two are as foreign as those of two back ends.
+    ANYLANE_HOST virtual int platform_of(int /*ordinal*/) { return 0; }
 
     // Selects a device on the calling thread, and returns the previous one. `restore` passes over a device that the
     // program has not used, if selecting it would take memory there.

@@ -1,10 +1,11 @@
-// The sorts of the GPU tables: CUB's, rocPRIM's, and for the simulator the standard library's.
+// The sorts of the GPU tables: CUB's, rocPRIM's, and for the simulator the standard library's. Other back
+// ends have none, and take the library's own.
 //
 // A vendor's `run` only sets `bytes` if `storage` is null. Otherwise it enqueues kernels and fills, and never waits.
 #pragma once
 
 #include <anylane/backend/gpu/sort_job.hpp>
-#include <anylane/backend/gpu/vendor.hpp>
+#include <anylane/backend/gpu/table.hpp>
 
 #if ANYLANE_HAS_CUDA
 #include <cub/device/device_merge_sort.cuh>
@@ -25,11 +26,16 @@
 namespace anylane::detail {
 inline namespace ANYLANE_UNIT {
 
+#define ANYLANE_HAS_VENDOR_SORTS (ANYLANE_HAS_CUDA || ANYLANE_HAS_HIP)
+
+// Whether every table of the unit has sorts.
+inline constexpr bool has_table_sorts = ANYLANE_HAS_VENDOR_SORTS || !ANYLANE_HAS_VENDOR;
+
 // CUB 2.8 has the race that `OrdinaryLaunches` avoids in 3.0, and no way to choose its launches.
 #if ANYLANE_HAS_CUDA && CUB_MAJOR_VERSION == 2 && CUB_MINOR_VERSION >= 8
 inline constexpr bool has_sound_merge_sort = false;
 #else
-inline constexpr bool has_sound_merge_sort = true;
+inline constexpr bool has_sound_merge_sort = has_table_sorts;
 #endif
 
 // The type that the table's radix sort orders as a `KeyKind::real` of this size, or void if it has none.
@@ -59,7 +65,7 @@ using VendorKey = std::conditional_t<Kind == KeyKind::real, typename RealKey<siz
                                      std::conditional_t<Kind == KeyKind::signed_integer, std::make_signed_t<Key>, Key>>;
 
 template <class Key, KeyKind Kind>
-inline constexpr bool has_radix_sort = !std::is_void_v<VendorKey<Key, Kind>>;
+inline constexpr bool has_radix_sort = has_table_sorts && !std::is_void_v<VendorKey<Key, Kind>>;
 
 #if ANYLANE_HAS_CUDA
 struct VendorSorts {

@@ -116,8 +116,6 @@ void transform_on_gpu(Call call, FftProblem problem, View<T> from, View<T> to) {
         loop<void>(call, columns, SymmetryKernel{}, spectrum);
     }
     with_gpu_table(call.queue.device(), [&]<class Api>(Api) {
-        static_assert(Api::backend == Backend::sim || Api::backend == Backend::cuda || Api::backend == Backend::hip,
-                      "anylane: this back end has no FFT");
         if constexpr (Api::backend == Backend::sim) enqueue_fftw(call, problem, from, to);
         else enqueue_vendor_fft(call, problem, from, to);
     });

@@ -23,11 +23,11 @@ struct Group : Channel {
 
 inline namespace ANYLANE_UNIT {
 
-// Assigns the GPUs of the back end of `first` round-robin. A CPU is shared.
+// Assigns the GPUs of the platform of `first` round-robin. A CPU is shared.
 inline Device device_for_turn(const Device& first, int turn) {
     if (detail::backend_of(first) == Backend::cpu) return first;
     std::vector<Device> gpus = devices();
-    std::erase_if(gpus, [&](const Device& other) { return detail::backend_of(other) != detail::backend_of(first); });
+    std::erase_if(gpus, [&](const Device& other) { return !is_same_platform(state_of(other), state_of(first)); });
     return gpus[static_cast<std::size_t>(turn) % gpus.size()];
 }
 

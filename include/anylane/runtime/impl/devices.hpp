@@ -28,14 +28,6 @@ inline bool reaches(int family, const UnitBackends& unit) {
     return family == static_cast<int>(Family::serial) || gpus_of(family, unit) != nullptr;
 }
 
-// How to build a source so that it can launch on a device of this name.
-[[gnu::cold]] inline const char* how_to_compile(std::string_view device) {
-    if (device[0] == 'c') return "with nvcc (in CMake, anylane_compile_for(<target> CUDA))";
-    if (device[0] == 'h') return "with hipcc (in CMake, anylane_compile_for(<target> HIP))";
-    if (device[0] == 's') return "with -DANYLANE_SIM and link Boost.Context (in CMake, link anylane::sim)";
-    return "with -fopenmp (in CMake, link anylane::anylane)";
-}
-
 }  // namespace unit
 
 [[gnu::cold]] ANYLANE_IMPL const List<DeviceState*>& devices_of(Family family, const UnitBackends& unit) {
@@ -54,13 +46,12 @@ inline bool reaches(int family, const UnitBackends& unit) {
 }
 
 [[gnu::cold]] ANYLANE_IMPL DeviceState& find_device(std::string_view name, const UnitBackends& unit) {
-    constexpr std::string_view prefixes[family_count] = {"serial", "openmp", "cuda", "hip", "sim"};
-    bool is_compiled_out = false;
+    const char* how_to_compile = nullptr;
     for (int family = 0; family < family_count; ++family) {
-        if (!name.starts_with(prefixes[family])) continue;
+        if (!name.starts_with(family == 0 ? "serial" : backend_texts[family - 1].prefix)) continue;
         for (DeviceState* found : devices_of(static_cast<Family>(family), unit))
             if (found->info.name == name) return *found;
-        is_compiled_out = !reaches(family, unit);
+        if (family > 0 && !reaches(family, unit)) how_to_compile = backend_texts[family - 1].how_to_compile;
     }
     std::string known;
     for (int family = 0; family < family_count; ++family) {
@@ -69,13 +60,13 @@ inline bool reaches(int family, const UnitBackends& unit) {
             append(known, found->info.name);
         }
     }
-    fail("device: there is no device \"", name, "\", only ", known, is_compiled_out ? "; to have it, compile " : "",
-         is_compiled_out ? how_to_compile(name) : "");
+    fail("device: there is no device \"", name, "\", only ", known, how_to_compile != nullptr ? "; to have it, compile " : "",
+         how_to_compile);
 }
 
 [[gnu::cold]] ANYLANE_IMPL void refuse_launch(const char* call, const DeviceState& device) {
     fail(call, " on ", device.info.name, ": this source was not compiled for that device; compile it ",
-         how_to_compile(device.info.name));
+         backend_texts[static_cast<int>(device.info.backend)].how_to_compile);
 }
 
 [[gnu::cold]] ANYLANE_IMPL const DeviceInfo* with_instruction_set(const DeviceInfo& info, const char* instruction_set) {

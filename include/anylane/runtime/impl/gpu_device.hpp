@@ -1,4 +1,4 @@
-// The devices of a GPU back end, over any driver: CUDA's, HIP's or the simulator's.
+// The devices of a GPU back end, over any driver: a vendor's or the simulator's.
 #pragma once
 
 #include <anylane/runtime/impl/gpu_stream.hpp>
@@ -12,6 +12,7 @@ public:
     GpuDevice(GpuDriver& table, int which) {
         driver = &table;
         ordinal = which;
+        platform = table.platform_of(which);
         info = table.describe(which);
     }
 

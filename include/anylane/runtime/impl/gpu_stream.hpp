@@ -121,7 +121,7 @@ public:
 
     void wait_for(const EventPointer& event) override {
         check_not_captured("wait_for");
-        if (event->device == nullptr || event->device->info.backend != device->info.backend) {
+        if (event->device == nullptr || !is_same_platform(*event->device, *device)) {
             if (!hold_for(event)) run_on_host(Owned<HostWork>(new EventWaitWork(event)), true);
             return;
         }

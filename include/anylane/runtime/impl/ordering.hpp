@@ -26,11 +26,11 @@ namespace anylane::detail {
 inline namespace ANYLANE_UNIT {
 
 // A kernel can access its own device's arrays. It can also access pinned and managed ones, if it runs on a CPU or on
-// their back end.
+// their platform.
 inline bool is_in_reach(const Allocation& memory, const DeviceState& device) {
     if (!memory.home || memory.home->device == &device) return true;
     return memory.block.kind != Memory::device &&
-           (device.driver == nullptr || device.info.backend == memory.home->device->info.backend);
+           (device.driver == nullptr || is_same_platform(device, *memory.home->device));
 }
 
 [[gnu::noinline]] inline bool has_use_of(const OpenCall& call, const Allocation* memory) {

@@ -14,19 +14,19 @@ inline bool sides_may_overlap(const Transfer& transfer) {
     return gap >= 0 ? gap < last.from_pitch + transfer.row_bytes : -gap < last.to_pitch + transfer.row_bytes;
 }
 
-// Copies where the device memory on either side belongs to one back end at most. If that is not the stream's back end,
+// Copies where the device memory on either side belongs to one platform at most. If that is not the stream's platform,
 // the memory's own device does the copy while the caller waits.
 [[gnu::noinline]] inline void copy_directly(Stream& stream, const Transfer& transfer, Place from, Place to) {
-    const Backend backend = stream.device->info.backend;
+    const DeviceState& own = *stream.device;
     const Place& far = !from.is_on_host() ? from : to;
-    if (!far.is_on_host() && far.device->info.backend != backend) {
+    if (!far.is_on_host() && !is_same_platform(*far.device, own)) {
         wait_for_stream(stream);
         const SharedPtr<Stream> owner = open_stream(*far.device, {});
         owner->copy(transfer);
         return owner->finish();
     }
     // A GPU's driver may read pageable memory during the call, ahead of the stream's order.
-    if (backend != Backend::cpu && from.device != nullptr && from.device->info.backend != backend && !stream.records)
+    if (own.driver != nullptr && from.device != nullptr && !is_same_platform(*from.device, own) && !stream.records)
         if (const EventPointer event = stream.event_for(stream.seal())) event->wait();
     stream.copy(transfer);
 }
@@ -68,10 +68,10 @@ ANYLANE_IMPL void enqueue_transfer(OpenCall& call, const SharedPtr<Stream>& stre
         call.needs_reach = false;
         const CallScope scope(call);
         const Span span = wants_spans.load() ? open_copy_span(*stream, transfer, from, to) : Span{};
-        const bool changes_backend =
-            !from.is_on_host() && !to.is_on_host() && from.device->info.backend != to.device->info.backend;
-        if (!changes_backend && !sides_may_overlap(transfer)) copy_directly(*stream, transfer, from, to);
-        else copy_through_buffer(stream, transfer, from, to, changes_backend ? Memory::pinned : Memory::device);
+        const bool changes_platform =
+            !from.is_on_host() && !to.is_on_host() && !is_same_platform(*from.device, *to.device);
+        if (!changes_platform && !sides_may_overlap(transfer)) copy_directly(*stream, transfer, from, to);
+        else copy_through_buffer(stream, transfer, from, to, changes_platform ? Memory::pinned : Memory::device);
     }
     if (blocks) wait_for_stream(*stream);
 }

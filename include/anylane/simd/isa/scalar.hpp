@@ -13,7 +13,7 @@
 
 // A function of the C library for T, with no header: the vendor's on a GPU, else the compiler's builtin.
 #if ANYLANE_DEVICE_PASS
-#define ANYLANE_LIBM(T, name, ...) (std::is_same_v<T, float> ? T(::name##f(__VA_ARGS__)) : T(::name(__VA_ARGS__)))
+#define ANYLANE_LIBM ANYLANE_DEVICE_LIBM
 #else
 #define ANYLANE_LIBM(T, name, ...)                                                                                     \
     (std::is_same_v<T, float> ? T(__builtin_##name##f(__VA_ARGS__)) : T(__builtin_##name(__VA_ARGS__)))
@@ -132,10 +132,12 @@ struct ScalarInstructions : ScalarIntegerInstructions {
     }
     ANYLANE_INLINE static void abs(float& r, float a) { r = __builtin_fabsf(a); }
     ANYLANE_INLINE static void abs(double& r, double a) { r = __builtin_fabs(a); }
-#if defined(__HIP_DEVICE_COMPILE__)
+#if ANYLANE_DEVICE_PASS && !ANYLANE_HAS_CUDA
     // In older versions of clang, the builtins are the GPU's bare estimates.
-    ANYLANE_INLINE static void sqrt(float& r, float a) { r = ::sqrtf(a); }
-    ANYLANE_INLINE static void sqrt(double& r, double a) { r = ::sqrt(a); }
+    template <Real T>
+    ANYLANE_INLINE static void sqrt(T& r, T a) {
+        r = ANYLANE_LIBM(T, sqrt, a);
+    }
 #elif !defined(__clang__) && !defined(__NVCC__)
     ANYLANE_INLINE static void sqrt(float& r, float a) { r = __builtin_sqrtf32(a); }
     ANYLANE_INLINE static void sqrt(double& r, double a) { r = __builtin_sqrtf64(a); }
@@ -189,16 +191,16 @@ struct ScalarInstructions : ScalarIntegerInstructions {
     // Correctly rounded under any flags. Those that allow estimates use them for floats only, so a double serves.
     template <Real T>
     ANYLANE_INLINE static void strict_divide(T& r, T a, T b) {
-        double wide[2];
-        value_barrier(wide[0], double{a});
-        value_barrier(wide[1], double{b});
+        WideReal<T> wide[2];
+        value_barrier(wide[0], WideReal<T>{a});
+        value_barrier(wide[1], WideReal<T>{b});
         value_barrier(wide[0], wide[0] / wide[1]);
         r = static_cast<T>(wide[0]);
     }
     template <Real T>
     ANYLANE_INLINE static void strict_sqrt(T& r, T a) {
-        double wide = 0;
-        value_barrier(wide, double{a});
+        WideReal<T> wide = 0;
+        value_barrier(wide, WideReal<T>{a});
         sqrt(wide, wide);
         value_barrier(wide, wide);
         r = static_cast<T>(wide);

@@ -25,6 +25,16 @@ struct ScalarIntegerInstructions {
 #if defined(__CUDA_ARCH__)
             if constexpr (std::is_signed_v<T>) r = __mul64hi(a, b);
             else r = __umul64hi(a, b);
+#elif ANYLANE_DEVICE_PASS && !ANYLANE_HAS_HIP
+            // From halves, since SPIR-V has no integers of 128 bits.
+            constexpr std::uint64_t half = 0xFFFFFFFF;
+            const auto x = static_cast<std::uint64_t>(a);
+            const auto y = static_cast<std::uint64_t>(b);
+            const std::uint64_t inner = (x >> 32) * (y & half) + ((x & half) * (y & half) >> 32);
+            const std::uint64_t outer = (x & half) * (y >> 32) + (inner & half);
+            std::uint64_t high = (x >> 32) * (y >> 32) + (inner >> 32) + (outer >> 32);
+            if constexpr (std::is_signed_v<T>) high -= (a < 0 ? y : 0) + (b < 0 ? x : 0);
+            r = static_cast<T>(high);
 #else
             using Wide = std::conditional_t<std::is_signed_v<T>, __int128_t, __uint128_t>;
             r = static_cast<T>(static_cast<Wide>(a) * b >> 64);
@@ -75,7 +85,7 @@ struct ScalarIntegerInstructions {
     ANYLANE_INLINE static void sub_sat(int& r, int a, int b) {
         asm("sub.sat.s32 %0, %1, %2;" : "=r"(r) : "r"(a), "r"(b));
     }
-#elif ANYLANE_DEVICE_PASS
+#elif defined(__HIP_DEVICE_COMPILE__)
     ANYLANE_INLINE static void mul24(int& r, int a, int b) { r = __mul24(a, b); }
     ANYLANE_INLINE static void mul24(unsigned& r, unsigned a, unsigned b) { r = __umul24(a, b); }
 
