@@ -11,8 +11,11 @@
 #include <numeric>
 #include <stdexcept>
 
-#include <omp.h>
 #include <unistd.h>
+
+#if defined(_OPENMP)
+#include <omp.h>
+#endif
 
 namespace bench {
 namespace {
@@ -152,7 +155,11 @@ bool add(const std::string& name, const Target& target, std::function<Contest()>
 std::int64_t bytes_in_l2() {
     const std::int64_t bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
     if (bytes <= 0) throw std::runtime_error("the system does not tell the size of its L2 cache");
+#if defined(_OPENMP)
     return bytes * omp_get_max_threads() / 2;
+#else
+    return bytes * sysconf(_SC_NPROCESSORS_ONLN) / 2;
+#endif
 }
 
 }  // namespace bench

@@ -34,12 +34,12 @@ TEST_CASE("a slice that was moved from still keeps its memory alive") {
 
 TEST_CASE("a target that passes the caches by is written exactly, at any alignment") {
     const al::Queue queue = test::queue();
-    constexpr al::Index size = (4 << 20) + 3;
-    const auto counts = al::arange(queue, int{size});
+    const al::Index size = (test::on_emulated_gpu() ? 4 << 10 : 4 << 20) + 3;  // only a CPU's own paths stream
+    const auto counts = al::arange(queue, static_cast<int>(size));
     for (const al::Index first : {0, 1, 4}) {
         auto out = al::full(queue, size + 8, -1);
         out.slice(al::Slice{first, first + size}) = counts;
-        Ints expected(size + 8, -1);
+        Ints expected(static_cast<std::size_t>(size) + 8, -1);
         std::iota(expected.begin() + first, expected.begin() + first + size, 0);
         const bool is_exact = al::download(out) == expected;
         CHECK(is_exact);

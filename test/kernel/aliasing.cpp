@@ -114,7 +114,7 @@ TEST_CASE("an output larger than the caches is whole, at every alignment of its 
     using namespace aliasing_test;
     const al::Queue queue = test::queue();
     constexpr int columns = 2100;
-    const al::Index rows = test::on_simulator() ? 16 : 2000;  // `serial` streams from 16 MiB on
+    const al::Index rows = test::on_simulator() || test::on_emulated_gpu() ? 16 : 2000;  // `serial` streams from 16 MiB
     const auto in = counting(queue, {rows, columns});
     auto out = counting(queue, {rows, columns + 1});
     al::for_each_simd<al::Wide<int>>(queue, in.shape(), Increment{}, in, out);

@@ -59,8 +59,7 @@ TEST_CASE("ANYLANE_DEVICE chooses the default device") {
     const device_test::Named none("");
     std::string expected = ANYLANE_HAS_OPENMP ? "openmp" : "serial";
     for (const al::Device& device : al::devices()) {
-        const al::detail::DeviceState& state = al::detail::state_of(device);
-        if (device.name().find(':') == std::string::npos || !state.driver->is_gpu(state.ordinal)) continue;
+        if (device.info().backend == al::Backend::sim || !al::detail::state_of(device).is_gpu) continue;
         expected = device.name();
         break;
     }

@@ -201,7 +201,7 @@ TEST_CASE("running sums of floats do not stall") {
 #if defined(__OPTIMIZE__)
     const al::Index size = test::on_simulator() ? 1 << 15 : 1 << 25;
 #else
-    const al::Index size = test::on_gpu_hardware() ? 1 << 25 : 1 << 18;
+    const al::Index size = test::on_real_gpu() && !test::on_emulated_gpu() ? 1 << 25 : 1 << 18;
 #endif
     const auto start = static_cast<float>((1 << 25) - size);
     al::Array<float> ones{queue, size};

@@ -112,7 +112,7 @@ void check_type() {
         check_numbers<T, ByKey>(q, Pattern::edges, size, size % 2 == 1);
     }
     // The partition is the CPU's alone.
-    const Index large = test::on_simulator() ? 700 : partitioned + 77;
+    const Index large = test::on_simulator() ? 700 : test::on_emulated_gpu() ? 4500 : partitioned + 77;
     for (int pattern = 0; pattern < static_cast<int>(Pattern::count); ++pattern) {
         check_numbers<T, ByKey>(q, static_cast<Pattern>(pattern), 1500, pattern % 2 == 0);
         check_numbers<T, ByKey>(q, static_cast<Pattern>(pattern), large + pattern, pattern % 2 == 1);
@@ -192,7 +192,7 @@ TEST_CASE("sort: sizes around the partition's start, its tiles and its chunks") 
     // 32768 + 512 keys are five tiles of 13 whole chunks.
     for (const Index more : {-1, 0, 1, 511, 512, 513}) {
         check_numbers<std::uint32_t>(q, Pattern::uniform, partitioned + more, false);
-        if (test::on_simulator()) break;
+        if (test::on_simulator() || test::on_emulated_gpu()) break;  // the partition is the CPU's alone
         check_numbers<std::uint32_t>(q, Pattern::reversed, partitioned + more, false);
         check_numbers<std::uint32_t>(q, Pattern::few, partitioned + more, true);
     }
@@ -217,7 +217,7 @@ TEST_CASE("sort: one pair out of order is noticed anywhere") {
 }
 
 TEST_CASE("sort: more than the caches hold") {
-    if (test::on_simulator()) return;
+    if (test::on_simulator() || test::on_emulated_gpu()) return;  // whose sorts know nothing of caches
     const al::Queue q = test::queue();
     // Just over 8 MiB with their values, from where a CPU writes to buckets by whole cache lines.
     constexpr std::uint32_t size = (1 << 20) + 1001;

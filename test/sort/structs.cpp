@@ -74,8 +74,9 @@ struct Groups {
 template <class Check>
 void for_each_case(const Check& check) {
     for (const Index size : small_sizes) check(size % 2 == 0 ? Pattern::uniform : Pattern::few, size);
+    const Index large = test::on_simulator() ? 700 : test::on_emulated_gpu() ? 2500 : partitioned;
     for (int pattern = 0; pattern < static_cast<int>(Pattern::count); ++pattern)
-        check(static_cast<Pattern>(pattern), (test::on_simulator() ? 700 : partitioned) + pattern);
+        check(static_cast<Pattern>(pattern), large + pattern);
 }
 
 TEST_CASE("sort: a comparator on structs") {

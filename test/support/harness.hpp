@@ -35,11 +35,8 @@ inline bool on_simulator() { return al::default_device().info().backend == al::B
 
 inline bool on_real_gpu() { return !on_cpu() && !on_simulator(); }
 
-/// Whether that is a GPU's hardware, and not a CPU that a vendor's runtime drives as one.
-inline bool on_gpu_hardware() {
-    const al::detail::DeviceState& state = al::detail::state_of(al::default_device());
-    return on_real_gpu() && state.driver->is_gpu(state.ordinal);
-}
+/// A CPU that a vendor's runtime drives as a GPU. It is too slow for sizes that only a CPU's own paths need.
+inline bool on_emulated_gpu() { return on_real_gpu() && !al::detail::state_of(al::default_device()).is_gpu; }
 
 /// Requires `call` to throw an `Error` whose message holds each of `parts`.
 template <class Call>

@@ -16,7 +16,7 @@
 //   ANYLANE_DEVICE_TRAP(summary)        prints, and ends the kernel
 //   ANYLANE_DEVICE_HIDE(a)              hides the value of a real variable from the optimiser
 //   ANYLANE_DEVICE_LIBM(T, name, ...)   a function of the C library, within OpenCL's bounds
-//   ANYLANE_AVOIDS_DOUBLE               whether the device may lack `double`, so that code for other types must use none
+//   ANYLANE_AVOIDS_DOUBLE               whether the device may lack `double`, so that other types' code uses none
 #if defined(__CUDA_ARCH__)
 #define ANYLANE_DEVICE_TRAP(summary) printf("anylane: %s; the simulator gives the details\n", summary), __trap()
 #define ANYLANE_DEVICE_HIDE(a)                                                                                         \
@@ -30,7 +30,8 @@
 // SPIR-V has no `asm`. No launch has 2^30 blocks along its third axis, which no compiler knows.
 #define ANYLANE_DEVICE_HIDE(a)                                                                                         \
     const std::size_t depth = ::sycl::ext::oneapi::this_work_item::get_nd_item<3>().get_group_range(0);                \
-    (a) = __builtin_bit_cast(decltype(a), __builtin_bit_cast(Unsigned<sizeof(a)>, a) ^ static_cast<unsigned>(depth >> 30))
+    (a) = __builtin_bit_cast(decltype(a),                                                                              \
+                             __builtin_bit_cast(Unsigned<sizeof(a)>, a) ^ static_cast<unsigned>(depth >> 30))
 #define ANYLANE_DEVICE_LIBM(T, name, ...) T(::sycl::name(__VA_ARGS__))
 #define ANYLANE_AVOIDS_DOUBLE 1
 #elif ANYLANE_DEVICE_PASS

@@ -5,6 +5,7 @@
 #include <anylane/kernel/index_range.hpp>
 #include <anylane/kernel/private_sums.hpp>
 #include <anylane/kernel/route.hpp>
+#include <anylane/kernel/row_loop.hpp>
 #include <anylane/kernel/streaming.hpp>
 #include <anylane/kernel/trial_call.hpp>
 #include <anylane/kernel/unrolled_loop.hpp>
@@ -101,6 +102,11 @@ void loop_on_gpu(const Queue& queue, const Domain& domain, const Closure& bound)
     });
 }
 
+template <LaunchesRows Api, class T, bool Aligned, class Domain, class Closure, int Rank = domain_rank<Domain>>
+void loop_on_gpu(const Queue& queue, const Domain& domain, const Closure& bound) {
+    detail::loop_by_rows<Api, T>(queue, domain, bound);
+}
+
 template <class T, class Domain, class F, class... Args>
 void loop(Call call, const Domain& domain, const F& kernel, Args&... args) {
     const Index size = begin_launch(call, domain);
@@ -134,10 +140,10 @@ void loop(Call call, const Domain& domain, const F& kernel, Args&... args) {
     with_gpu_table(call.queue.device(), [&]<class Api>(Api) {
         // Where wide accesses must be aligned, a second version of the kernel omits the alignment test of each.
         constexpr int width = item_width<T, isa::Gpu>;
-        if constexpr (width > 1 && Closure::has_views && Api::backend != Backend::hip)
+        if constexpr (width > 1 && Closure::has_views && Api::backend != Backend::hip && !LaunchesRows<Api>)
             if (bound.template rows_are_aligned<width>())
                 return detail::loop_on_gpu<Api, T, true>(call.queue, domain, bound);
-        if constexpr (std::is_void_v<T> && may_restrict_on_gpu<Closure>)
+        if constexpr (std::is_void_v<T> && may_restrict_on_gpu<Closure> && !LaunchesRows<Api>)
             if (detail::try_unrolled_loop<Api>(call.queue, domain, bound)) return;
         detail::loop_on_gpu<Api, T, false>(call.queue, domain, bound);
     });

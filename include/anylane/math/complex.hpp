@@ -184,8 +184,8 @@ struct ScaledReal {
     ANYLANE_INLINE static ScaledReal product(T a, T b) {
         int left = 0;
         int right = 0;
-        const auto value = static_cast<T>(ANYLANE_LIBM(Wide, frexp, Wide{a}, &left) *
-                                          ANYLANE_LIBM(Wide, frexp, Wide{b}, &right));
+        const auto value =
+            static_cast<T>(ANYLANE_LIBM(Wide, frexp, Wide{a}, &left) * ANYLANE_LIBM(Wide, frexp, Wide{b}, &right));
         return {value, value == 0 ? -8192 : left + right};
     }
 

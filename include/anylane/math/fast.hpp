@@ -23,10 +23,14 @@ ANYLANE_INLINE R fast_log(const R& x) {
     else return mad(k, ln2, log_tail(f, f));
 }
 
-// Within 4 (1 + |y log x|) ULP.
+// Within 4 (1 + |y log x|) ULP. A GPU's bound has no such factor.
 template <class R>
 ANYLANE_INLINE R fast_pow(const R& x, const R& y) {
+#if ANYLANE_DEVICE_PASS
+    return ANYLANE_VENDOR_MATH(pow)(x, y);
+#else
     return fast_exp(y * fast_log(x));
+#endif
 }
 
 // The bits of the CPU's estimates of 1 / x and 1 / sqrt(x), or 0 if it has none that pay.

@@ -65,7 +65,7 @@ inline Device default_device() {
 #if ANYLANE_HAS_VENDOR
         constexpr auto family = static_cast<detail::Family>(detail::family_of(detail::Vendor::backend));
         for (auto* found : detail::devices_of(family, detail::unit_backends()))
-            if (found->driver->is_gpu(found->ordinal)) return detail::checked_device(*found);
+            if (found->is_gpu) return detail::checked_device(*found);
 #endif
         name = ANYLANE_HAS_OPENMP ? "openmp" : "serial";
     }

@@ -21,8 +21,8 @@ struct Threads {
     int count;
 };
 
-/// A queue's option: use this `cudaStream_t` or `hipStream_t`, which must outlive the queue and its arrays.
-/// The per-thread default stream is refused.
+/// A queue's option: use this `cudaStream_t`, `hipStream_t` or `sycl::queue*`, which must outlive the queue and its
+/// arrays. The per-thread default stream is refused, and so is a `sycl::queue` that is out of order.
 struct Adopt {
     void* stream;
 };

@@ -66,6 +66,7 @@ public:
     DeviceInfo info;
     int ordinal = 0;              // within its back end
     int platform = 0;             // likewise
+    bool is_gpu = false;          // and not a CPU, even one that a driver runs as a GPU
     GpuDriver* driver = nullptr;  // null for a CPU
     Pool* pool = nullptr;         // made at the first use
     int traced_queues = 0;        // under the tracer's lock

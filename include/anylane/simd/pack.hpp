@@ -18,8 +18,8 @@ inline constexpr std::size_t pack_alignment = [] {
     return larger(alignof(T), smaller<std::size_t>(16, bytes & (0 - bytes)));
 }();
 
-// AMD's GPUs need no alignment beyond the elements' own for a wide access.
-inline constexpr bool allows_unaligned_wide_access = ANYLANE_HAS_HIP && ANYLANE_DEVICE_PASS;
+// Only NVIDIA's compiler needs more than the elements' own alignment for a wide access.
+inline constexpr bool allows_unaligned_wide_access = ANYLANE_DEVICE_PASS && !ANYLANE_HAS_CUDA;
 
 // Copies `Count` elements in pieces of `Piece` bytes, each of which a GPU moves with one instruction.
 template <std::size_t Piece, int Count, class T>
@@ -29,6 +29,10 @@ ANYLANE_INLINE void copy_wide(T* to, const T* from) {
     // A vector, since the compiler splits a struct and then merges its last store with that of a row's end.
     // NOLINTNEXTLINE(modernize-use-using): only a typedef lowers the alignment
     typedef Word Words __attribute__((may_alias, vector_size(Piece), aligned(alignof(T))));
+#elif ANYLANE_DEVICE_PASS && !ANYLANE_HAS_CUDA
+    // SPIR-V has no vector of one lane.
+    typedef Word Vector __attribute__((vector_size(Piece)));
+    typedef std::conditional_t<(Piece > 4), Vector, Word> Words __attribute__((may_alias, aligned(alignof(T))));
 #else
     struct __attribute__((may_alias, aligned(Piece))) Words {
         Word word[Piece / sizeof(Word)];

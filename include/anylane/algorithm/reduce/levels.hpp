@@ -7,6 +7,10 @@
 #include <anylane/algorithm/reduce/cpu_rows.hpp>
 #include <anylane/algorithm/reduce/gpu_kernel.hpp>
 
+#if ANYLANE_HAS_SYCL
+#include <anylane/algorithm/reduce/lane_kernel.hpp>
+#endif
+
 namespace anylane::detail {
 
 template <class F>
@@ -72,6 +76,13 @@ void launch_level(Call call, const F& fold, const FoldLevel& level, const Output
         } else {
             return detail::launch_fold_on_cpu(call, FoldScalars < F, T, !F::uses_packs && Number < T >> {work}, source);
         }
+    }
+#endif
+#if ANYLANE_HAS_SYCL
+    if constexpr (AnyView<S> && S::rank == 1 && Real<T>) {
+        const FoldByLanes<F, T> by_lanes{fold, level, out};
+        if (by_lanes.suits(state_of(call.queue.device())))
+            return detail::launch_blocks(call, by_lanes.grid(), by_lanes, source);
     }
 #endif
 #if ANYLANE_HAS_GPU

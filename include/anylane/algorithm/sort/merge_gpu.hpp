@@ -1,5 +1,5 @@
-// A stable merge sort for a GPU with no sort of its own: blocks sort tiles in shared memory, and passes merge those. Each
-// thread writes one chunk of a merge's output, and finds its input by merge path (Green, McColl and Bader, 2012).
+// A stable merge sort for a GPU with no sort of its own: blocks sort tiles in shared memory, and passes merge those.
+// Each thread writes one chunk of a merge's output, and finds its input by merge path (Green, McColl and Bader, 2012).
 #pragma once
 
 #include <anylane/backend/gpu/sort_job.hpp>
@@ -18,8 +18,8 @@ ANYLANE_INLINE void copy_item([[maybe_unused]] const View<T>& to, [[maybe_unused
     if constexpr (!std::is_same_v<T, NoValue>) to[at] = from[source];
 }
 
-// One chunk of the merges, in pairs, of `size` items in sorted runs of `run`, a power of two. It compares items by their
-// places, and calls `move(to, from)` for each. A run as long as the input is copied.
+// One chunk of the merges, in pairs, of `size` items in sorted runs of `run`, a power of two. It compares items by
+// their places, and calls `move(to, from)` for each. A run as long as the input is copied.
 template <class I, class Less, class Move>
 ANYLANE_INLINE void merge_one_chunk(I chunk, I run, I size, const Less& less, const Move& move) {
     const I chunk_end = smaller<I>((chunk + 1) * I{merge_chunk}, size);

@@ -5,8 +5,9 @@
 
 namespace anylane::detail {
 
-// The most threads in one launch, which suits both vendors. A larger shape takes several.
-inline constexpr Index max_launch_threads = Index{1} << 31;
+// The most threads in one launch. A larger shape takes several. DPC++ counts them in an int, with those that fill
+// blocks.
+constexpr Index max_launch_threads = Index{1} << (ANYLANE_HAS_SYCL ? 28 : 31);
 
 // nvcc heeds `restrict` only on a kernel's own parameters. So a vendor's table passes these as such, and calls the
 // body's `run_restricted` with them in place of its `run`.
@@ -23,6 +24,8 @@ struct LaunchConfig {
     unsigned blocks;
     int threads;
     Index shared_bytes;
+    unsigned rows = 1;  // of threads, in the grid and in a block; see kernel/row_loop.hpp
+    int block_rows = 1;
 };
 
 // Division of numbers below 2^31 by a multiplication (Granlund and Montgomery, 1994), since GPUs have no divider.
@@ -34,6 +37,8 @@ public:
         while ((std::uint64_t{1} << shift_) < value) ++shift_;
         magic_ = static_cast<std::uint32_t>((((std::uint64_t{1} << shift_) - value) << 32) / value + 1);
     }
+
+    ANYLANE_HOST std::uint32_t value() const { return value_; }
 
     // Leaves the quotient in `n` and returns the remainder.
     ANYLANE_INLINE std::uint32_t divide(std::uint32_t& n) const {
@@ -59,6 +64,7 @@ public:
     }
 
     ANYLANE_INLINE std::uint32_t size() const { return size_; }
+    ANYLANE_HOST std::uint32_t row_length() const { return Rank > 1 ? extents_[Rank - 1].value() : size_; }
 
     ANYLANE_INLINE Point<Rank> operator[](std::uint32_t item) const {
         Point<Rank> point = origin_;

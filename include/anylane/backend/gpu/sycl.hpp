@@ -40,14 +40,16 @@ struct VendorThread {
     static constexpr Backend backend = Backend::sycl;
     static constexpr int warp_size = sycl_warp_size;
 
-    ANYLANE_INLINE static auto group() { return ::sycl::ext::oneapi::this_work_item::get_work_group<1>(); }
+    ANYLANE_INLINE static auto item() { return ::sycl::ext::oneapi::this_work_item::get_nd_item<2>(); }
     ANYLANE_INLINE static auto warp() { return ::sycl::ext::oneapi::this_work_item::get_sub_group(); }
 
     ANYLANE_INLINE static constexpr bool block_atomics_are_plain() { return false; }
-    ANYLANE_INLINE static unsigned block() { return static_cast<unsigned>(group().get_group_id(0)); }
-    ANYLANE_INLINE static unsigned thread() { return static_cast<unsigned>(group().get_local_id(0)); }
-    ANYLANE_INLINE static unsigned threads() { return static_cast<unsigned>(group().get_local_range(0)); }
-    ANYLANE_INLINE static void sync(Site) { ::sycl::group_barrier(group()); }
+    ANYLANE_INLINE static unsigned block() { return static_cast<unsigned>(item().get_group(1)); }
+    ANYLANE_INLINE static unsigned thread() { return static_cast<unsigned>(item().get_local_id(1)); }
+    ANYLANE_INLINE static unsigned threads() { return static_cast<unsigned>(item().get_local_range(1)); }
+    ANYLANE_INLINE static Index row() { return static_cast<Index>(item().get_global_id(0)); }
+    ANYLANE_INLINE static Index column() { return static_cast<Index>(item().get_global_id(1)); }
+    ANYLANE_INLINE static void sync(Site) { ::sycl::group_barrier(item().get_group()); }
     ANYLANE_INLINE static void sync_warp(std::uint64_t /*members*/, Site) { ::sycl::group_barrier(warp()); }
 
     template <class T, int Count>
@@ -111,10 +113,8 @@ private:
     ANYLANE_INLINE static ::sycl::memory_order order_of(auto model) {
         using enum ::sycl::memory_order;
         const auto order = static_cast<Order>(model);
-        return order == Order::seq_cst ? seq_cst
-               : acquires(order)       ? (releases(order) ? acq_rel : acquire)
-               : releases(order)       ? release
-                                       : relaxed;
+        if (!acquires(order)) return releases(order) ? release : relaxed;
+        return order == Order::seq_cst ? seq_cst : releases(order) ? acq_rel : acquire;
     }
 
     ANYLANE_INLINE static ::sycl::memory_scope scope_of(Reach reach) {
@@ -146,31 +146,26 @@ inline namespace ANYLANE_UNIT {
 // its type's name, which the unnamed namespaces of two sources may share, so the source is a part of that.
 template <class Body, std::uint64_t Source = hash_of(__BASE_FILE__)>
 struct SyclLoop {
-    Plain<Body> body;
+    Plain<Body> bytes;
 
-    void operator()(::sycl::nd_item<1> /*item*/) const {
-        ANYLANE_ON_DEVICE(reinterpret_cast<const Body&>(body).template run<VendorThread>());
-    }
+    const Body& body() const { return reinterpret_cast<const Body&>(bytes); }
+    void operator()(::sycl::nd_item<2> /*own*/) const { ANYLANE_ON_DEVICE(body().template run<VendorThread>()); }
 };
 
-template <class Body, std::uint64_t Source = hash_of(__BASE_FILE__)>
+template <class Body, class Loop = SyclLoop<Body>>
 struct SyclBlocks {
-    Plain<Body> body;
+    Loop loop;
     ::sycl::local_accessor<Words<16, 16>> shared;
 
-    [[sycl::reqd_sub_group_size(sycl_warp_size)]] void operator()(::sycl::nd_item<1> /*item*/) const {
-        ANYLANE_ON_DEVICE(
-            reinterpret_cast<const Body&>(body).template run_with<VendorThread>(reinterpret_cast<char*>(&shared[0])));
+    [[sycl::reqd_sub_group_size(sycl_warp_size)]] void operator()(::sycl::nd_item<2> /*own*/) const {
+        ANYLANE_ON_DEVICE(loop.body().template run_with<VendorThread>(reinterpret_cast<char*>(&shared[0])));
     }
-};
-
-struct SyclNothing {
-    void operator()() const {}
 };
 
 // The half of the table that is compiled with each kernel. A stream is a `sycl::queue*`.
 struct Vendor {
     static constexpr Backend backend = Backend::sycl;
+    static constexpr bool launches_rows = true;
 
     template <class Body>
     static void launch(void* stream, const LaunchConfig& config, const Body& body) {
@@ -219,12 +214,12 @@ struct Vendor {
     }
 
 private:
-    using Range = ::sycl::nd_range<1>;
+    using Range = ::sycl::nd_range<2>;
 
     template <class Body>
     static void add_kernel(::sycl::handler& group, const Range& range, std::size_t shared_words, const void* body) {
         const auto& bytes = *static_cast<const Plain<Body>*>(body);
-        if constexpr (Body::uses_block) group.parallel_for(range, SyclBlocks<Body>{bytes, {shared_words, group}});
+        if constexpr (Body::uses_block) group.parallel_for(range, SyclBlocks<Body>{{bytes}, {shared_words, group}});
         else group.parallel_for(range, SyclLoop<Body>{bytes});
     }
 
@@ -232,7 +227,8 @@ private:
                         void (*add)(::sycl::handler&, const Range&, std::size_t, const void*)) {
         const auto threads = static_cast<std::size_t>(config.threads);
         const auto words = static_cast<std::size_t>(divide_up(larger<Index>(config.shared_bytes, 1), 16));
-        const auto run = [=, range = Range(config.blocks * threads, threads)](::sycl::queue& queue, const void* own) {
+        const Range range({config.rows, config.blocks * threads}, {static_cast<unsigned>(config.block_rows), threads});
+        const auto run = [=](::sycl::queue& queue, const void* own) {
             oneapi::submit(queue, [&](::sycl::handler& group) { add(group, range, words, own); });
         };
         if (!is_captured(stream)) return checked("launch", [&] { run(queue_of(stream), body); });
@@ -259,13 +255,12 @@ public:
 
     DeviceInfo describe(int ordinal) override {
         namespace info = ::sycl::info::device;
-        namespace platform = ::sycl::info::platform;
         const ::sycl::device& own = device(ordinal);
         int width = 1;
         for (const std::size_t size : own.get_info<info::sub_group_sizes>())
             if (width != sycl_warp_size) width = static_cast<int>(size);
         return {.name = concat("sycl:", ordinal),
-                .model = concat(own.get_info<info::name>(), " on ", own.get_platform().get_info<platform::name>()),
+                .model = own.get_info<info::name>(),
                 .instruction_set = "spir64",
                 .backend = backend,
                 .compute_units = static_cast<int>(own.get_info<info::max_compute_units>()),
@@ -308,7 +303,7 @@ public:
         checked("record", [&] {
             event_of(event) = queue_of(stream).ext_oneapi_submit_barrier();
             if (!static_cast<Marker*>(event)->is_timed) return;
-            event_of(event) = clock().single_task(event_of(event), SyclNothing{});
+            event_of(event) = clock().single_task(event_of(event), [] {});
             enqueue_wait(stream, event);
         });
     }
@@ -328,7 +323,7 @@ public:
 
     // A barrier would block the caller while a host task holds the event.
     void enqueue_wait(void* stream, void* event) override {
-        checked("wait_for", [&] { queue_of(stream).single_task(event_of(event), SyclNothing{}); });
+        checked("wait_for", [&] { queue_of(stream).single_task(event_of(event), [] {}); });
     }
 
     // The task drops its share as it ends. SYCL would keep it for longer.

@@ -151,9 +151,12 @@ void enqueue_vendor_fft(Call call, const FftProblem& problem, View<T> from, View
 #undef ANYLANE_FFT_CONSTANT
 #else
 inline void check_has_fft(Call call) {
-    if (ANYLANE_HAS_HIP && backend_of(call.queue.device()) == Backend::hip)
+    const Backend backend = backend_of(call.queue.device());
+    if (ANYLANE_HAS_HIP && backend == Backend::hip)
         call.fail("this source was compiled without hipFFT; install it, so that ",
                   "<hipfft/hipfft.h> is found, and link with -lhipfft");
+    if (ANYLANE_HAS_VENDOR && backend != Backend::cpu && backend != Backend::sim)
+        call.fail("this back end has no FFT; copy the array to a CPU's queue, and transform it there");
 }
 
 template <class T>

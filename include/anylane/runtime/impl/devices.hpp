@@ -60,8 +60,8 @@ inline bool reaches(int family, const UnitBackends& unit) {
             append(known, found->info.name);
         }
     }
-    fail("device: there is no device \"", name, "\", only ", known, how_to_compile != nullptr ? "; to have it, compile " : "",
-         how_to_compile);
+    fail("device: there is no device \"", name, "\", only ", known,
+         how_to_compile != nullptr ? "; to have it, compile " : "", how_to_compile);
 }
 
 [[gnu::cold]] ANYLANE_IMPL void refuse_launch(const char* call, const DeviceState& device) {

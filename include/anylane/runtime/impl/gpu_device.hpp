@@ -13,6 +13,7 @@ public:
         driver = &table;
         ordinal = which;
         platform = table.platform_of(which);
+        is_gpu = table.is_gpu(which);
         info = table.describe(which);
     }
 
