@@ -35,6 +35,9 @@ inline bool on_simulator() { return al::default_device().info().backend == al::B
 
 inline bool on_real_gpu() { return !on_cpu() && !on_simulator(); }
 
+/// A CPU that a vendor's runtime drives as a GPU. It is too slow for sizes that only a CPU's own paths need.
+inline bool on_emulated_gpu() { return on_real_gpu() && !al::detail::state_of(al::default_device()).is_gpu; }
+
 /// Requires `call` to throw an `Error` whose message holds each of `parts`.
 template <class Call>
 void check_error(const Call& call, std::initializer_list<std::string_view> parts) {
