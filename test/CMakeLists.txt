@@ -65,6 +65,8 @@ endfunction()
 option(ANYLANE_UNITY "Compile each test program as one unit: faster from cold, slower after a change" ON)
 set(ANYLANE_SUITES "math;expression;axis;simd;algorithm;scan;sort;kernel;simulation;image;interop;runtime;ordering;slow;programs;standalone;sim;mpi;api;errors;examples;hardware"
     CACHE STRING "Which tests to build")
+set(ANYLANE_FURTHER_SUITES "" CACHE STRING "Which to build besides")
+list(APPEND ANYLANE_SUITES ${ANYLANE_FURTHER_SUITES})
 set(ANYLANE_ONLY_SUITES "" CACHE STRING "If not empty, these in place of a preset's ANYLANE_SUITES")
 if(ANYLANE_ONLY_SUITES)
     set(ANYLANE_SUITES ${ANYLANE_ONLY_SUITES})

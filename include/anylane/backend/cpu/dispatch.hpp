@@ -90,7 +90,7 @@ inline void check_vector_length() {
     const int count = static_cast<int>(best) + 1;
     for (int level = 0; level < count; ++level)
         if (std::string_view(request) == isa_names[level]) return static_cast<IsaLevel>(level);
-    fail("ANYLANE_ISA is \"", request, "\", but this CPU has ", join(isa_names, count, ", ", ""));
+    fail("ANYLANE_ISA is \"", request, "\", but on this CPU the program has ", join(isa_names, count, ", ", ""));
 }
 
 // The reference instruction set is for debugging. It would add a third to the compile time of every kernel with packs.
