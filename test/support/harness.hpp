@@ -36,7 +36,7 @@ inline bool on_simulator() { return al::default_device().info().backend == al::B
 inline bool on_real_gpu() { return !on_cpu() && !on_simulator(); }
 
 /// A CPU that a vendor's runtime drives as a GPU. It is too slow for sizes that only a CPU's own paths need.
-inline bool on_emulated_gpu() { return on_real_gpu() && !al::detail::state_of(al::default_device()).is_gpu; }
+inline bool on_emulated_gpu() { return al::detail::is_emulated(al::detail::state_of(al::default_device())); }
 
 /// Requires `call` to throw an `Error` whose message holds each of `parts`.
 template <class Call>

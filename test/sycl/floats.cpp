@@ -37,7 +37,7 @@ void use(const al::Queue& q, Floats& x, al::Array<float, 2>& m, al::Array<Number
     al::for_each(q, 1, Functions{}, x);
     al::for_each_simd<float>(q, x.size(), Others{}, x, z.row(0), n, wide);
     x = al::random_uniform<float>(q, x.shape(), 1) / al::random_normal<float>(q, x.shape(), 2) + al::mean(x) * 0.1;
-    x = al::cumsum(x);
+    x = al::cumulative_sum(x);
     m = al::matmul(m, m);
     z = al::Array(al::transpose(z));
     al::sort(q, x);

@@ -75,6 +75,9 @@ public:
     Published<bool> drains_at_exit;
 };
 
+// A CPU that a driver runs as a GPU.
+ANYLANE_HOST bool is_emulated(const DeviceState& device) { return device.driver != nullptr && !device.is_gpu; }
+
 ANYLANE_HOST bool is_same_platform(const DeviceState& a, const DeviceState& b) {
     return a.info.backend == b.info.backend && a.platform == b.platform;
 }

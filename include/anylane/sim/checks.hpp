@@ -11,7 +11,7 @@ namespace sim {
 
 // CUDA bounds the blocks of a launch, and HIP its threads.
 inline void check_limits(const Launch& launch) {
-    const auto [blocks, threads, shared_bytes] = launch.config;
+    const auto [blocks, threads, shared_bytes, rows, block_rows] = launch.config;
     const int fixed_threads = launch.kernel.fixed_threads;
     std::string fault;
     if (launch.kernel.bytes > sim_max_argument_bytes)

@@ -19,7 +19,7 @@ struct FoldByLanes {
     FoldOutput<typename F::result_type, Partial<F, T>> out;
 
     ANYLANE_HOST bool suits(const DeviceState& device) const {
-        return !device.is_gpu && level.lines.inner == 1 && level.lanes == lanes &&
+        return is_emulated(device) && level.lines.inner == 1 && level.lanes == lanes &&
                level.lines.size() >= fewest_elements;
     }
 
