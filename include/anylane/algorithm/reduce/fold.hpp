@@ -145,6 +145,23 @@ struct FoldOutput {
     }
 };
 
+// Hides the reals of a sum's state from the optimiser.
+template <class State>
+ANYLANE_INLINE State keep_order(const State& state) {
+    if constexpr (Real<State> || RealSimd<State>) return detail::value_barrier(state);
+    else return state;
+}
+
+template <class P>
+ANYLANE_INLINE Complex<P> keep_order(const Complex<P>& state) {
+    return {detail::keep_order(state.real()), detail::keep_order(state.imag())};
+}
+
+template <class P, int N>
+ANYLANE_INLINE Vec<P, N> keep_order(const Vec<P, N>& state) {
+    return Vec<P, N>::generate([&](int part) ANYLANE_INLINE_LAMBDA { return detail::keep_order(state[part]); });
+}
+
 // Adds the rows `first + k` to a run, for k in [1, count). `load(k)` gives one. A run of exactly `Unrolled` rows is
 // unrolled, so that each row has its own load instruction, whose stride a CPU's prefetcher can learn.
 template <int Unrolled = 0, class F, class State, class Load>
@@ -178,7 +195,12 @@ ANYLANE_INLINE void add_rows(const F& fold, State& state, int first, int count, 
 #elif !ANYLANE_DEVICE_PASS && defined(__clang__)
 #pragma clang loop unroll(disable)
 #endif
-    for (int k = 1; k < count; ++k) state = fold.add(state, load(k), first + k);
+    for (int k = 1; k < count; ++k) {
+        state = fold.add(state, load(k), first + k);
+#if defined(__SYCL_DEVICE_ONLY__) && defined(__OPTIMIZE__)
+        state = detail::keep_order(state);  // Intel's runtime for CPUs reorders a long run's sum, whatever the flags
+#endif
+    }
 }
 
 }  // namespace anylane::detail
