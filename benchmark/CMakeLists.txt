@@ -36,6 +36,13 @@ if(ANYLANE_GPU STREQUAL "CUDA")
     return()
 endif()
 
+if(ANYLANE_GPU STREQUAL "SYCL")
+    add_executable(benchmark_sycl sycl/contests.cpp)
+    anylane_develop(benchmark_sycl)
+    target_link_libraries(benchmark_sycl PRIVATE contest)
+    return()
+endif()
+
 # These have no peers.
 foreach(name growth pipeline)
     add_executable(benchmark_${name} ${name}.cpp)

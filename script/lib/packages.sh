@@ -41,3 +41,8 @@ install_python() {
     [[ -x build/python/bin/mypy ]] ||
         install_from_conda build/python 'python=3.12' 'numpy>=2.2' scipy nanobind 'dlpack>=1' ruff mypy
 }
+
+# DPC++ with Intel's OpenCL runtime for CPUs, in build/dpcpp. It takes 3 GB, and is under Intel's licence.
+install_dpcpp() {
+    [[ -x build/dpcpp/bin/icpx ]] || install_from_conda build/dpcpp dpcpp_impl_linux-64=2025.3.2
+}
