@@ -77,3 +77,8 @@ install_riscv_qemu() {
     dpkg-deb --fsys-tarfile build/qemu/qemu-user_*.deb | tar -x -C build/qemu --strip-components=3 ./usr/bin/qemu-riscv64
     rm build/qemu/*.deb
 }
+
+# DPC++ with Intel's OpenCL runtime for CPUs, in build/dpcpp. It takes 3 GB, and is under Intel's licence.
+install_dpcpp() {
+    [[ -x build/dpcpp/bin/icpx ]] || install_from_conda build/dpcpp dpcpp_impl_linux-64=2025.3.2
+}
