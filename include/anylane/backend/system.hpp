@@ -9,6 +9,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 
 namespace anylane::detail {
 
@@ -120,6 +121,10 @@ ANYLANE_HOST void at_thread_exit(Index value) {
 
 ANYLANE_HOST void at_fork(void (*)(), void (*)(), void (*)()) {}
 ANYLANE_HOST int process_id() { return static_cast<int>(win32::current_process_id()); }
+
+ANYLANE_HOST int set_default_variable(const char* name, const char* value) {
+    return std::getenv(name) != nullptr ? 0 : _putenv_s(name, value);
+}
 
 ANYLANE_HOST Index physical_memory_bytes() {
     win32::MemoryStatus status;
@@ -245,6 +250,9 @@ ANYLANE_HOST void at_fork(void (*before)(), void (*in_parent)(), void (*in_child
 }
 
 ANYLANE_HOST int process_id() { return static_cast<int>(getpid()); }
+
+// Sets a variable of the environment, unless it is set. Returns 0 on success.
+ANYLANE_HOST int set_default_variable(const char* name, const char* value) { return setenv(name, value, 0); }
 
 ANYLANE_HOST Index physical_memory_bytes() { return Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE); }
 

@@ -6,6 +6,7 @@
 #include <anylane/backend/gpu/plain_driver.hpp>
 #include <anylane/backend/gpu/words.hpp>
 #include <anylane/backend/intrinsics.hpp>
+#include <anylane/backend/system.hpp>
 #include <anylane/core/names.hpp>
 
 #if ANYLANE_HAS_SYCL
@@ -128,7 +129,7 @@ private:
 #endif
 
 // DPC++ runs the host tasks of all queues on one thread unless told otherwise, and a queue that waits holds it.
-inline const int has_host_task_threads = setenv("SYCL_QUEUE_THREAD_POOL_SIZE", "64", 0);
+inline const int has_host_task_threads = set_default_variable("SYCL_QUEUE_THREAD_POOL_SIZE", "64");
 
 // The capture of a graph's node. The library's commands are kept as functions, since not every device has SYCL's graphs
 // and not all of those take copies. One of those graphs catches what the node submits to the native queue itself.
