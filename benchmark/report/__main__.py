@@ -17,7 +17,8 @@ from results import RESULTS, save
 
 HEADLINE_PROGRAMS = ["math", "sort", "scans", "stream", "loops", "scalar", "nbody"]
 PROGRAMS = sorted(source.stem for source in Path("benchmark").glob("*.cpp"))
-OTHER_PROGRAMS = [program for program in PROGRAMS if program not in ("applications", "growth", "simulator")]
+TOOLBOX_PROGRAMS = ["convolve", "selection", "linalg", "npy"]
+OTHER_PROGRAMS = sorted(set(PROGRAMS) - {"applications", "growth", "simulator", *TOOLBOX_PROGRAMS})
 
 
 def run(folder, programs, pattern):
@@ -68,14 +69,19 @@ def others(_):
                                    "contests": run(folder, OTHER_PROGRAMS, "-^headline/")})
 
 
+def toolbox(_):
+    folder = build("g++", False, TOOLBOX_PROGRAMS)
+    return lambda: save("toolbox", {"machine": machine.hardware(), "contests": run(folder, TOOLBOX_PROGRAMS, ".")})
+
+
 def gpu(_):
     if not shutil.which("nvcc"):
         return lambda: print("The comparison of GPU code stays as it was: it needs nvcc on the PATH.", file=sys.stderr)
     return lambda: save("gpu", gpu_code.compare())
 
 
-PARTS = {"headlines": headlines, "growth": growth, "applications": applications, "others": others, "gpu": gpu,
-         "page": lambda _: lambda: None}
+PARTS = {"headlines": headlines, "growth": growth, "applications": applications, "others": others,
+         "toolbox": toolbox, "gpu": gpu, "page": lambda _: lambda: None}
 
 
 def parse():

@@ -45,4 +45,7 @@ def write():
     if gpu := results.load("gpu"):
         fill(HEADLINES, {"gpu": tables.gpu(gpu)})
     if others := results.load("others"):
-        fill(OTHERS, {"machine": set_up(others), **tables.others(others["contests"])})
+        fill(OTHERS, {"machine": set_up(others), **tables.others(others["contests"], tables.OTHERS)})
+    if toolbox := results.load("toolbox"):
+        body = tables.others(toolbox["contests"], tables.TOOLBOX)["toolbox"]
+        fill(OTHERS, {"toolbox": f"{toolbox['machine']}, with g++.\n\n{body}"})

@@ -25,20 +25,24 @@ OTHERS = {
         ("scans", "`copy_if`, by the share that it keeps", r"copy_if/" + LAST),
         ("sort", "16M keys", r"sort/16M/(?P<column>.*)/(?P<row>.*)"),
         ("sort", "few keys", r"sort/small/(?P<row>)(?P<column>.*)"),
-        ("selection", "`median` of floats, beside `std::nth_element` on a copy", r"median/(?P<row>)(?P<column>.*)"),
-        ("selection", "`top_k` of floats, beside the same", r"top_k/(?P<row>)(?P<column>.*)"),
     ],
     "arrays": [
         ("expressions", "statements on one thread", r"(?P<row>[^/]*)/(?P<column>.*)"),
         ("axes", "reductions along an axis, beside a loop that only reads", r"(?P<row>[^/]*)/(?P<column>.*)"),
         ("fft", "beside FFTW with the same planner flags", r"(?P<column>[^/]*/[^/]*)/(?P<row>.*)"),
-        ("npy", "beside plain reads and writes, through the page cache", r"(?P<row>.*)/(?P<column>[^/]*)"),
-        ("linalg", "order 512, on the BLAS's own threads", r"(?P<column>[^/]*)/(?P<row>.*)"),
-        ("convolve", "taps over 2^20 floats, on all cores", r"(?P<row>.*)(?P<column>)"),
         ("matmul", "rows, inner length and columns, on one thread", r"(?P<row>.*)(?P<column>)"),
     ],
     "graphs": [("graph", "the replay of 1000 nodes, each an average of two rows", r"graph/" + LAST),
                ("pipeline", "two stages on two queues, beside views that events order", r"pipeline/(?P<row>)(?P<column>.*)")],
+}
+TOOLBOX = {
+    "toolbox": [
+        ("convolve", "taps over 2^20 floats, on all cores", r"(?P<row>.*)(?P<column>)"),
+        ("selection", "`median` of floats, beside `std::nth_element` on a copy", r"median/(?P<row>)(?P<column>.*)"),
+        ("selection", "`top_k` of floats, beside the same", r"top_k/(?P<row>)(?P<column>.*)"),
+        ("linalg", "order 512, on the BLAS's own threads", r"(?P<column>[^/]*)/(?P<row>.*)"),
+        ("npy", "beside plain reads and writes, through the page cache", r"(?P<row>.*)/(?P<column>[^/]*)"),
+    ],
 }
 
 
@@ -126,11 +130,11 @@ def pivot(caption, cells):
     return f"{caption}.\n\n" + table(["", *heads, *added_heads], body)
 
 
-def others(contests):
+def others(contests, layout):
     """The tables by section of the page."""
     left = list(contests)
     sections = {}
-    for section, layouts in OTHERS.items():
+    for section, layouts in layout.items():
         parts = []
         for program, caption, pattern in layouts:
             cells = {(match["row"], match["column"]): contest for contest in left
