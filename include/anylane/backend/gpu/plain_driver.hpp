@@ -72,10 +72,6 @@ public:
     }
 
 protected:
-    // Returns null if there is no room.
-    virtual void* allocate_unaligned(std::size_t bytes, Memory kind) = 0;
-    virtual void free_unaligned(void* start) = 0;
-
     static Captured as_captured(std::vector<Command> commands) {
         if (commands.empty()) return nullptr;
         const auto kept = share<std::vector<Command>>(std::move(commands));
@@ -83,6 +79,10 @@ protected:
     }
 
 private:
+    // Returns null if there is no room.
+    virtual void* allocate_unaligned(std::size_t bytes, Memory kind) = 0;
+    virtual void free_unaligned(void* start) = 0;
+
     void* take_start(void* data) {
         const Lock lock(mutex_);
         return starts_.extract(data).mapped();
