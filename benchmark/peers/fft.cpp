@@ -1,6 +1,8 @@
 // FFTW through its advanced interface.
 #include "fft.hpp"
 
+#include "precision.hpp"
+
 #include <fftw3.h>
 
 #include <algorithm>
@@ -9,12 +11,6 @@
 
 namespace peers {
 namespace {
-
-template <class T, class ForFloat, class ForDouble>
-auto of_precision(ForFloat for_float, ForDouble for_double) {
-    if constexpr (std::is_same_v<T, float>) return for_float;
-    else return for_double;
-}
 
 #define FFTW(name) of_precision<T>(fftwf_##name, fftw_##name)
 

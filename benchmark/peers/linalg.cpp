@@ -1,6 +1,8 @@
 // LAPACKE through its high-level interface, without its search for NaN.
 #include "linalg.hpp"
 
+#include "precision.hpp"
+
 #include <cblas.h>
 #include <lapacke.h>
 
@@ -11,12 +13,6 @@
 
 namespace peers {
 namespace {
-
-template <class T, class ForFloat, class ForDouble>
-auto of_precision(ForFloat for_float, ForDouble for_double) {
-    if constexpr (std::is_same_v<T, float>) return for_float;
-    else return for_double;
-}
 
 #define LAPACKE(name) of_precision<T>(LAPACKE_s##name, LAPACKE_d##name)
 
