@@ -66,6 +66,7 @@ TEST_CASE("threads that come and go share an asynchronous queue, and get its err
     int runs = 0;
     for (int round = 0; round < 3; ++round) {
         std::vector<std::thread> threads;
+        threads.reserve(4);
         for (int thread = 0; thread < 4; ++thread) {
             threads.emplace_back([&] {
                 for (int call = 0; call < 50; ++call) queue.host([&] { ++runs; });
