@@ -42,9 +42,9 @@ TEST_CASE("a CPU's selection in a long line is right whether or not its sample i
     const al::Queue queue = test::queue();
     define_top();
     const al::Index size = al::detail::shortest_sampled_line + 1002;
-    std::vector<al::Index> sampled;
-    for (al::Index i = 0; i < al::detail::line_samples; ++i)
-        sampled.push_back(al::detail::sample_place(i, size / al::detail::line_samples));
+    std::vector<al::Index> sampled(al::detail::line_samples);
+    for (al::Index i = 0; al::Index & place : sampled)
+        place = al::detail::sample_place(i++, size / al::detail::line_samples);
     numpy::let("n", size);
     numpy::let("sampled", al::upload(queue, sampled));
     for (const char* change :
