@@ -10,8 +10,6 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(anylane_warnings
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall$<SEMICOLON>-Wextra$<SEMICOLON>-Wpedantic$<SEMICOLON>-Wshadow$<SEMICOLON>-Werror>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
-# g++ spends a twentieth of its time on collecting garbage below this gigabyte.
-add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1048576>")
 target_compile_options(_anylane_runtime PRIVATE ${anylane_warnings})
 set_target_properties(_anylane_runtime PROPERTIES EXPORT_COMPILE_COMMANDS ON CXX_EXTENSIONS OFF)
 

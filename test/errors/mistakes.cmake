@@ -1,7 +1,6 @@
 # Makes likely mistakes in correct.cpp, and checks that the compiler says what to do, briefly. Needs COMPILER and WORK.
 cmake_minimum_required(VERSION 3.25)
 set(ENV{LC_ALL} C)
-set(ENV{GLIBC_TUNABLES} glibc.malloc.hugetlb=1)  # g++ is faster with huge pages
 set(compile "${COMPILER}" -std=c++20 -O2 -fopenmp -I "${CMAKE_CURRENT_LIST_DIR}/../../include")
 
 # The includes move to a precompiled header, which stands for the user's file in the "included from" lines.
