@@ -6,6 +6,7 @@
 #include <anylane/algorithm/results.hpp>
 #include <anylane/kernel/block_loops.hpp>
 #include <anylane/math/complex.hpp>
+#include <anylane/math/narrowing.hpp>
 #include <anylane/simd/scan.hpp>
 
 namespace anylane::detail {
