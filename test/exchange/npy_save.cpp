@@ -8,6 +8,8 @@
 
 #include <csignal>
 
+#include <thread>
+
 namespace npy_test {
 
 TEST_CASE("save_npy writes the bytes of np.save, for arrays, slices, expressions, views and scalars") {
@@ -134,6 +136,14 @@ TEST_CASE("a save_npy that fails leaves the old file, and nothing else") {
             test::check_error([&] { al::save_npy(path, x); }, {"no values"});
             test::error_of([&] { writer.wait(); });
         }
+    }
+    SECTION("failed work on another queue, which has finished already") {
+        const al::Queue writer = test::queue(al::async);
+        writer.host([] { throw al::Error("no values"); });
+        al::copy(writer, al::Array(x), x);
+        while (!writer.is_idle()) std::this_thread::yield();
+        test::check_error([&] { al::save_npy(path, x); }, {"no values"});
+        test::error_of([&] { writer.wait(); });
     }
     SECTION("an expression that is stale") {
         const auto positive = x > 0;

@@ -157,7 +157,11 @@ ANYLANE_IMPL void wait_for_stream(Stream& stream) {
     // This wait does not report failures of work that another thread enqueues meanwhile.
     const WorkNumber number = stream.is_inline_idle() || stream.numbers_calls ? stream.submitted.load() : stream.seal();
     stream.finish();
-    if (failed_work_count.load() > 0) throw_failure(stream, number);
+    if (failed_work_count.load() == 0) return;
+    // An open call's arrays pass their failures to the stream's next work. A call that reads them on the host, such as
+    // `save_npy`, enqueues none.
+    const bool is_in_call = !stream.numbers_calls && this_thread.call != nullptr && this_thread.call->stream == &stream;
+    throw_failure(stream, is_in_call ? number + 1 : number);
 }
 
 }  // namespace anylane::detail
