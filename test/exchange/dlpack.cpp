@@ -253,6 +253,14 @@ TEST_CASE("to_dlpack waits for the work on memory that the host may read") {
 
     queue.host([] { throw al::Error("no values"); });
     test::check_error([&] { return al::to_dlpack(x); }, {"no values"});
+
+    const al::Queue writer = test::queue(al::async);
+    writer.host([] { throw al::Error("not written"); });
+    al::copy(writer, values, x);
+    writer.host([] {});  // by which the runtime learns that a GPU's copy has finished
+    CHECK(test::finishes(writer));
+    test::check_error([&] { return al::to_dlpack(x); }, {"not written"});
+    test::check_error([&] { writer.wait(); }, {"not written"});
     if (!test::on_cpu()) return;
     CHECK(!al::dlpack_stream(queue));
     test::check_error([&] { return al::to_dlpack(x, 1); }, {"to_dlpack", "no streams"});

@@ -141,6 +141,7 @@ TEST_CASE("a save_npy that fails leaves the old file, and nothing else") {
         const al::Queue writer = test::queue(al::async);
         writer.host([] { throw al::Error("no values"); });
         al::copy(writer, al::Array(x), x);
+        writer.host([] {});  // by which the runtime learns that a GPU's copy has finished
         while (!writer.is_idle()) std::this_thread::yield();
         test::check_error([&] { al::save_npy(path, x); }, {"no values"});
         test::error_of([&] { writer.wait(); });

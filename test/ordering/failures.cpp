@@ -61,6 +61,47 @@ TEST_CASE("a failure reaches the wait of whichever queue uses its data") {
     }
 }
 
+// A queue that has failed before it wrote `x`, and that the runtime knows to have finished.
+al::Queue finished_with_failure(Array& x) {
+    const al::Queue writer = test::queue(al::async);
+    const Array values = al::zeros<int>(writer, x.size());
+    writer.host(fail);
+    al::copy(writer, values, x);
+    writer.host([] {});
+    CHECK(test::finishes(writer));
+    return writer;
+}
+
+TEST_CASE("a call that enqueues nothing fails with the finished work that wrote its array") {
+    for (const bool waits_inside : {true, false}) {
+        for (const al::Queue& reader : {test::queue(), test::queue(al::async)}) {
+            CAPTURE(waits_inside);
+            Array x = al::zeros<int>(reader, 4);
+            const al::Queue writer = finished_with_failure(x);
+            {
+                const al::detail::Uses uses({"read", reader}, x);  // as `save_npy` and `to_dlpack` do
+                if (waits_inside) CHECK_THROWS_AS(reader.wait(), std::range_error);
+            }
+            if (!waits_inside) CHECK_THROWS_AS(reader.record().wait(), std::range_error);
+            CHECK_THROWS_AS(writer.wait(), std::range_error);
+            CHECK_NOTHROW(reader.wait());
+        }
+    }
+}
+
+TEST_CASE("a wait for an event that is over passes on its failure, though no work follows") {
+    const al::Queue queue = test::queue(al::async);
+    for (const al::Queue& first : {test::queue(al::async), al::Queue{al::device("serial"), al::async}}) {
+        first.host(fail);
+        const al::Event after = first.record();
+        CHECK(test::finishes(first));
+        queue.wait_for(after);
+        CHECK_THROWS_AS(queue.wait(), std::range_error);
+        CHECK_THROWS_AS(first.wait(), std::range_error);
+        CHECK_NOTHROW(queue.wait());
+    }
+}
+
 TEST_CASE("a failure passes through a third queue, an event, a graph and a queue that has been dropped") {
     const al::Queue last = test::queue();
     Array a = al::zeros<int>(last, 2);

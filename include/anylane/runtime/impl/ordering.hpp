@@ -276,6 +276,7 @@ inline bool finished_cleanly(const Stream& stream, WorkNumber number) {
         }
         confirm_wait(stream, point);
     }
+    if (stream.failures.load() > 0) carry_inherited_failures(stream);
 }
 
 // Drops the uses that an enclosing call on the same stream has declared. Returns whether the remaining arrays are all

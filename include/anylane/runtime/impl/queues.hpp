@@ -34,6 +34,18 @@ inline void confirm_wait(const Stream& waiter, const StreamPoint& point) {
     if (Waits* const waits = waits_for(*point.stream, waiter)) waits->enqueued = larger(waits->enqueued, point.number);
 }
 
+// Under the runtime's lock, once the waiter's waits are enqueued. An inherited failure belongs to the waiter's next
+// work. A wait for finished work enqueues none, and none need follow, so this adds empty work for the failure to skip.
+[[gnu::cold]] inline void carry_inherited_failures(Stream& waiter) {
+    bool lacks_work = false;
+    for (const FailedWork& work : process().failed)
+        lacks_work = lacks_work || (work.stream.get() == &waiter && work.first > waiter.submitted.load());
+    if (!lacks_work) return;
+    const Unlock unlock(process().lock);
+    if (waiter.numbers_calls) waiter.number_call();
+    else waiter.run_on_host(make_callback([] {}, HostWork::Kind::kernel), true);
+}
+
 [[gnu::cold]] inline void note_user_event_wait(Stream& stream, WorkNumber first_blocked, const EventPointer& event) {
     const Lock lock(process().lock);
     List<UserEventWait>& user_event_waits = process().user_event_waits;
@@ -120,6 +132,7 @@ ANYLANE_IMPL void enqueue_wait(Stream& stream, const RecordedEvent& event) {
     if (!is_of_other) return;
     const Lock lock(process().lock);
     confirm_wait(stream, event.end);
+    if (stream.failures.load() > 0) carry_inherited_failures(stream);
 }
 
 ANYLANE_IMPL EventPointer make_user_event() { return share<HostEvent>(); }
@@ -157,11 +170,7 @@ ANYLANE_IMPL void wait_for_stream(Stream& stream) {
     // This wait does not report failures of work that another thread enqueues meanwhile.
     const WorkNumber number = stream.is_inline_idle() || stream.numbers_calls ? stream.submitted.load() : stream.seal();
     stream.finish();
-    if (failed_work_count.load() == 0) return;
-    // An open call's arrays pass their failures to the stream's next work. A call that reads them on the host, such as
-    // `save_npy`, enqueues none.
-    const bool is_in_call = !stream.numbers_calls && this_thread.call != nullptr && this_thread.call->stream == &stream;
-    throw_failure(stream, is_in_call ? number + 1 : number);
+    if (failed_work_count.load() > 0) throw_failure(stream, number);
 }
 
 }  // namespace anylane::detail
