@@ -165,6 +165,7 @@ struct SyclBlocks {
 
 // The half of the table that is compiled with each kernel. A stream is a `sycl::queue*`.
 struct Vendor {
+    using Range = ::sycl::nd_range<2>;
     static constexpr Backend backend = Backend::sycl;
     static constexpr bool launches_rows = true;
 
@@ -181,10 +182,10 @@ struct Vendor {
     static ::sycl::queue& queue_of(void* stream) { return *static_cast<::sycl::queue*>(stream); }
     static bool is_captured(void* stream) { return sycl_capture != nullptr && sycl_capture->stream == stream; }
 
-    // Turns SYCL's exceptions, the asynchronous ones too, into an Error.
-    template <class F>
-    static auto checked(const char* call, F function) try {
-        return function();
+    // Turns SYCL's exceptions, the asynchronous ones too, into an Error. Wrap each call that may throw.
+    template <class F, class... Arguments>
+    static auto checked(const char* call, F function, const Arguments&... arguments) try {
+        return std::invoke(function, arguments...);
     } catch (const ::sycl::exception& error) {
         const bool lacks_double = __builtin_strstr(error.what(), "fp64") != nullptr;
         fail(call, " on sycl:", selected_gpu, ": ", error.what(),
@@ -215,8 +216,6 @@ struct Vendor {
     }
 
 private:
-    using Range = ::sycl::nd_range<2>;
-
     template <class Body>
     static void add_kernel(::sycl::handler& group, const Range& range, std::size_t shared_words, const void* body) {
         const auto& bytes = *static_cast<const Plain<Body>*>(body);
@@ -247,36 +246,20 @@ public:
     }
 
     int device_count() override { return static_cast<int>(devices_.size()); }
-    bool is_gpu(int ordinal) override { return device(ordinal).is_gpu(); }
+    bool is_gpu(int ordinal) override { return checked("devices", &::sycl::device::is_gpu, device(ordinal)); }
+    DeviceInfo describe(int ordinal) override { return checked("devices", info_of, device(ordinal), ordinal); }
 
     int platform_of(int ordinal) override {
-        while (ordinal > 0 && device(ordinal - 1).get_platform() == device(ordinal).get_platform()) --ordinal;
+        const auto platform = [&](int of) { return checked("devices", &::sycl::device::get_platform, device(of)); };
+        while (ordinal > 0 && platform(ordinal - 1) == platform(ordinal)) --ordinal;
         return ordinal;
-    }
-
-    DeviceInfo describe(int ordinal) override {
-        namespace info = ::sycl::info::device;
-        const ::sycl::device& own = device(ordinal);
-        int width = 1;
-        for (const std::size_t size : own.get_info<info::sub_group_sizes>())
-            if (width != sycl_warp_size) width = static_cast<int>(size);
-        return {.name = concat("sycl:", ordinal),
-                .model = own.get_info<info::name>(),
-                .instruction_set = "spir64",
-                .backend = backend,
-                .compute_units = static_cast<int>(own.get_info<info::max_compute_units>()),
-                .warp_size = width,
-                .max_threads = static_cast<int>(smaller<std::size_t>(own.get_info<info::max_work_group_size>(), 1024)),
-                .max_shared_bytes = static_cast<Index>(own.get_info<info::local_mem_size>()),
-                .memory_bytes = static_cast<Index>(own.get_info<info::global_mem_size>()),
-                .has_host_atomics = own.has(::sycl::aspect::usm_atomic_host_allocations),
-                .has_double = own.has(::sycl::aspect::fp64)};
     }
 
     Location locate(const void* address) override {
         const Usm kind = checked("copy", [&] { return ::sycl::get_pointer_type(address, context()); });
         if (kind == Usm::unknown || kind == Usm::host) return kind == Usm::host ? Location::mapped : Location::pageable;
-        return ::sycl::get_pointer_device(address, context()) == device() ? Location::device : Location::other;
+        const auto is_own = [&] { return ::sycl::get_pointer_device(address, context()) == device(); };
+        return checked("copy", is_own) ? Location::device : Location::other;
     }
 
     void* create_event(bool timed) override { return new Marker{{}, timed}; }
@@ -285,13 +268,14 @@ public:
     void destroy_stream(void* stream) override { delete &queue_of(stream); }
 
     void check_adoptable(void* stream) override {
-        if (stream == nullptr || !queue_of(stream).is_in_order() || queue_of(stream).get_device() != device() ||
-            queue_of(stream).get_context() != context())
+        const auto is_own = [&](auto& its) { return its.get_device() == device() && its.get_context() == context(); };
+        if (stream == nullptr || !queue_of(stream).is_in_order() || !checked("Queue", is_own, queue_of(stream)))
             fail("Queue on sycl:", selected_gpu, ": adopt an in-order queue of this device and its default context");
     }
 
     bool is_capturing(void* stream) override {
-        return queue_of(stream).ext_oneapi_get_state() == oneapi::queue_state::recording;
+        return checked("Queue", &::sycl::queue::ext_oneapi_get_state, queue_of(stream)) ==
+               oneapi::queue_state::recording;
     }
 
     bool finish_stream(void* stream, Effort effort) override {
@@ -316,9 +300,8 @@ public:
     }
 
     double seconds_between(void* earlier, void* later) override {
-        const auto end = [](void* event) {
-            return static_cast<Index>(event_of(event).get_profiling_info<::sycl::info::event_profiling::command_end>());
-        };
+        using End = ::sycl::info::event_profiling::command_end;
+        const auto end = [](void* event) { return static_cast<Index>(event_of(event).get_profiling_info<End>()); };
         return checked("elapsed", [&] { return 1e-9 * static_cast<double>(end(later) - end(earlier)); });
     }
 
@@ -355,7 +338,7 @@ public:
         if (!is_captured(stream)) return nullptr;
         const Owned<SyclCapture> capture(std::exchange(sycl_capture, sycl_capture->outer));
         keep_native_commands(*capture);
-        if (capture->native) capture->native->end_recording();
+        if (capture->native) checked("recording", [&] { capture->native->end_recording(); });
         return as_captured(std::move(capture->commands));
     }
 
@@ -369,6 +352,24 @@ private:
     static ::sycl::event& event_of(void* event) { return static_cast<Marker*>(event)->event; }
     const ::sycl::device& device(int ordinal = selected_gpu) const { return devices_.data()[ordinal]; }
     ::sycl::context context() const { return device().get_platform().khr_get_default_context(); }
+
+    static DeviceInfo info_of(const ::sycl::device& own, int ordinal) {
+        namespace info = ::sycl::info::device;
+        int width = 1;
+        for (const std::size_t size : own.get_info<info::sub_group_sizes>())
+            if (width != sycl_warp_size) width = static_cast<int>(size);
+        return {.name = concat("sycl:", ordinal),
+                .model = own.get_info<info::name>(),
+                .instruction_set = "spir64",
+                .backend = backend,
+                .compute_units = static_cast<int>(own.get_info<info::max_compute_units>()),
+                .warp_size = width,
+                .max_threads = static_cast<int>(smaller<std::size_t>(own.get_info<info::max_work_group_size>(), 1024)),
+                .max_shared_bytes = static_cast<Index>(own.get_info<info::local_mem_size>()),
+                .memory_bytes = static_cast<Index>(own.get_info<info::global_mem_size>()),
+                .has_host_atomics = own.has(::sycl::aspect::usm_atomic_host_allocations),
+                .has_double = own.has(::sycl::aspect::fp64)};
+    }
 
     void free_unaligned(void* start) override { ::sycl::free(start, context()); }
     void* allocate_unaligned(std::size_t bytes, Memory kind) override {
