@@ -50,6 +50,18 @@ Sorted<ElementOf<X>, Rank> sorted_copy(Call call, const X& x, const Shape<Rank>&
     return result;
 }
 
+// Converts a result into a call's outputs. Its indices are along `axis` of an operand of `shape`.
+template <class Values, class Indices, class T, int Rank>
+void write_sorted(Call call, Values& values, Indices& indices, const Sorted<T, Rank>& sorted,
+                  [[maybe_unused]] const Shape<Rank>& shape, [[maybe_unused]] Axis axis) {
+    detail::check_same_shape(call, sorted.indices.shape(), indices.shape());
+    if constexpr (Integer<ElementOf<Indices>>)
+        if (shape.product() > 0)
+            detail::check_can_count<ElementOf<Indices>>(call, shape[detail::checked_axis(call.name, axis, shape)] - 1);
+    detail::write_result(call, values, sorted.values);
+    detail::write_result(call, indices, sorted.indices);
+}
+
 }  // namespace unit
 }  // namespace detail
 
@@ -95,13 +107,7 @@ void sort_index(const Queue& queue, const X& x, Values&& values, Indices&& indic
     const detail::Call call{"sort_index", queue};
     const detail::Uses uses(call, x, detail::Written{values}, detail::Written{indices});
     const auto sorted = detail::sorted_copy<true>(call, x, x.shape(), axis, order);
-    detail::check_same_shape(call, x.shape(), indices.shape());
-    if constexpr (detail::Integer<ElementOf<Indices>>)
-        if (x.size() > 0)
-            detail::check_can_count<ElementOf<Indices>>(
-                call, x.shape()[detail::checked_axis(call.name, axis, x.shape())] - 1);
-    detail::write_result(call, values, sorted.values);
-    detail::write_result(call, indices, sorted.indices);
+    detail::write_sorted(call, values, indices, sorted, x.shape(), axis);
 }
 
 }  // namespace unit

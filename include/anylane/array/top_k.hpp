@@ -72,14 +72,7 @@ void top_k(const Queue& queue, const X& x, Values&& values, Indices&& indices, d
            Order order = {}) {
     const detail::Call call{"top_k", queue};
     const detail::Uses uses(call, x, detail::Written{values}, detail::Written{indices});
-    const auto top = detail::top_of(call, x, k.value, axis, order);
-    detail::check_same_shape(call, top.indices.shape(), indices.shape());
-    if constexpr (detail::Integer<ElementOf<Indices>>)
-        if (x.size() > 0)
-            detail::check_can_count<ElementOf<Indices>>(
-                call, x.shape()[detail::checked_axis(call.name, axis, x.shape())] - 1);
-    detail::write_result(call, values, top.values);
-    detail::write_result(call, indices, top.indices);
+    detail::write_sorted(call, values, indices, detail::top_of(call, x, k.value, axis, order), x.shape(), axis);
 }
 
 }  // namespace unit
