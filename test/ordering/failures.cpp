@@ -61,6 +61,27 @@ TEST_CASE("a failure reaches the wait of whichever queue uses its data") {
     }
 }
 
+TEST_CASE("a host function after a failed kernel is skipped, and hides the failure from no other queue") {
+    if (test::on_real_gpu()) return;
+    for (const al::Queue& reader : {test::queue(), test::queue(al::async)}) {
+        const al::Queue writer = test::queue(al::async);
+        Array x = al::zeros<int>(writer, 4);
+        Array total = al::full(reader, 4, 10);
+        int calls = 0;
+        al::for_each(writer, 4, WriteHalf{}, x);
+        writer.host([&] { ++calls; });
+        CHECK(test::finishes(writer));
+        total += x;
+        test::check_error([&] { al::sum(total); }, {"index out of range"});
+        test::check_error([&] { writer.wait(); }, {"index out of range"});
+        CHECK(calls == 0);
+
+        writer.host([&] { calls += 10; });
+        writer.wait();
+        CHECK(calls == 10);
+    }
+}
+
 // A queue that has failed before it wrote `x`, and that the runtime knows to have finished.
 al::Queue finished_with_failure(Array& x) {
     const al::Queue writer = test::queue(al::async);

@@ -30,6 +30,7 @@ public:
 
     Kind kind = Kind::library;
     bool may_throw = true;
+    bool follows_fault = false;  // set by a driver that calls back though a kernel before it has failed
 
     // The floating-point mode and the id of the thread that enqueued the work.
     FloatMode float_mode = detail::float_mode();

@@ -427,7 +427,9 @@ private:
             const tsan::IgnoreSync ignore_sync;
             const tsan::IgnoreAccesses ignore_accesses;
             const Lock lock;
-            host = std::move(stream.pending.front()->host);
+            Work& work = *stream.pending.front();
+            host = std::move(work.host);
+            host->follows_fault = stream.fault && work.ticket < stream.fault->reported_before;
         }
         tsan::acquire(stream.race_state.clock);
         is_in_callback = true;

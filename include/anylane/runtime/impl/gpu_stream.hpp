@@ -230,7 +230,9 @@ private:
         HostCall(GpuStream& stream, Owned<HostWork> work) : stream_(stream), work_(std::move(work)) {}
 
         void run() override {
-            stream_.advance_to(number - 1);
+            // Failed work must not count as finished, or its readers would not wait for it, and so miss its fault.
+            if (!follows_fault) stream_.advance_to(number - 1);
+            else if (work_->kind != Kind::library) return;
             for (const Checkpoint& wait : awaited) wait.event->was_seen_done.store(true);
             run_queued(stream_, number, *work_);
         }
