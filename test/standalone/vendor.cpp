@@ -38,7 +38,7 @@ int get_context_state(int ordinal, unsigned*, int* is_active) {
 
 int wait_for_value(VENDOR(Stream_t), unsigned long long word, std::uint32_t value, unsigned) {
     enqueue();
-    awaited_word = reinterpret_cast<const std::uint64_t*>(word);
+    awaited_word = __builtin_bit_cast(const std::uint64_t*, word);
     awaited_value = value;
     return 0;
 }
@@ -71,7 +71,7 @@ STAND_IN(GraphCreate, (auto...));
 STAND_IN(GraphDestroy, (auto...));
 STAND_IN(GraphInstantiateWithFlags, (auto...));
 STAND_IN(GraphAddEmptyNode, (VENDOR(GraphNode_t) * node, auto, const VENDOR(GraphNode_t) * after, std::size_t count),
-         *node = reinterpret_cast<VENDOR(GraphNode_t)>(edges.size());
+         *node = __builtin_bit_cast(VENDOR(GraphNode_t), edges.size());
          edges.emplace_back();
          for (std::size_t i = 0; i < count; ++i) edges.back().push_back(reinterpret_cast<std::uintptr_t>(after[i])));
 STAND_IN(DeviceGetAttribute, (int* value, auto...), *value = 65536);

@@ -1,7 +1,7 @@
 // The second library's source for nvcc.
 #include "libraries.hpp"
 
-#if !defined(__NVCC__) && !defined(__clang_analyzer__)
+#if !defined(__CUDACC__)
 #error "anylane_compile_for should have given this source to nvcc"
 #endif
 
