@@ -13,9 +13,20 @@ execute_process(COMMAND ${compile} -x c++-header "${WORK}/includes.hpp" COMMAND_
 file(WRITE "${WORK}/correct.cpp" "${correct}")
 execute_process(COMMAND ${compile} -fsyntax-only "${WORK}/correct.cpp" COMMAND_ERROR_IS_FATAL ANY)
 
-# Sets `output` to what the compiler says with `wrong` in place of `right`.
+string(REGEX MATCHALL "\nnamespace [a-z]+ {" parts "${correct}")
+list(TRANSFORM parts REPLACE "\n(.*) {" "\\1")
+
+# Sets `output` to what the compiler says with `wrong` in place of `right`, in the namespaces that have it.
 function(spoil name right wrong)
-    string(REPLACE "${right}" "${wrong}" text "${correct}")
+    set(text "${correct}")
+    foreach(part IN LISTS parts)
+        string(REGEX MATCH "${part} {.*// ${part}\n" code "${text}")
+        string(FIND "${code}" "${right}" place)
+        if(place EQUAL -1)
+            string(REPLACE "${code}" "" text "${text}")
+        endif()
+    endforeach()
+    string(REPLACE "${right}" "${wrong}" text "${text}")
     file(WRITE "${WORK}/${name}.cpp" "${text}")
     execute_process(COMMAND ${compile} -fsyntax-only "${WORK}/${name}.cpp" RESULT_VARIABLE failed ERROR_VARIABLE output)
     if(NOT failed)
