@@ -82,6 +82,25 @@ TEST_CASE("a host function after a failed kernel is skipped, and hides the failu
     }
 }
 
+TEST_CASE("a graph's host function is skipped after a failed kernel, in its run or before it") {
+    if (test::on_real_gpu()) return;
+    for (const bool is_in_graph : {false, true}) {
+        CAPTURE(is_in_graph);
+        const al::Queue queue = test::queue(al::async);
+        Array x = al::zeros<int>(queue, 4);
+        int calls = 0;
+        const al::Graph graph{queue.device()};
+        graph.add([&](al::Queue& node) {
+            if (is_in_graph) al::for_each(node, 4, WriteHalf{}, x);
+            node.host([&] { ++calls; });
+        });
+        if (!is_in_graph) al::for_each(queue, 4, WriteHalf{}, x);
+        graph.run(queue);
+        test::check_error([&] { queue.wait(); }, {"index out of range"});
+        CHECK(calls == 0);
+    }
+}
+
 // A queue that has failed before it wrote `x`, and that the runtime knows to have finished.
 al::Queue finished_with_failure(Array& x) {
     const al::Queue writer = test::queue(al::async);

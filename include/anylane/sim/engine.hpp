@@ -429,7 +429,8 @@ private:
             const Lock lock;
             Work& work = *stream.pending.front();
             host = std::move(work.host);
-            host->follows_fault = stream.fault && work.ticket < stream.fault->reported_before;
+            const SharedPtr<Fault>& fault = (work.reports_to != nullptr ? *work.reports_to : stream).fault;
+            host->follows_fault = fault && work.ticket < fault->reported_before;
         }
         tsan::acquire(stream.race_state.clock);
         is_in_callback = true;

@@ -45,6 +45,7 @@ public:
             if (task.host != nullptr) {
                 auto work = std::make_unique<Work>(Work::Kind::host);
                 work->host = {task.host, task.host_count};
+                work->reports_to = &stream;
                 streams.enqueue(*branch, std::move(work));
             }
             for (const Work* captured : works_of(task))

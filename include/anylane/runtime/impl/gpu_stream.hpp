@@ -232,9 +232,8 @@ private:
         void run() override {
             // Failed work must not count as finished, or its readers would not wait for it, and so miss its fault.
             if (!follows_fault) stream_.advance_to(number - 1);
-            else if (work_->kind != Kind::library) return;
             for (const Checkpoint& wait : awaited) wait.event->was_seen_done.store(true);
-            run_queued(stream_, number, *work_);
+            if (!follows_fault || work_->kind == Kind::library) run_queued(stream_, number, *work_);
         }
         bool is_ready() override { return work_->is_ready(); }
 

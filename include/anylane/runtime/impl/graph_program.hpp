@@ -122,7 +122,7 @@ private:
 
         void run() override {
             if (!gpu_run) return call();
-            if (may_be_skipped && gpu_run->has_failed.load()) return;
+            if (may_be_skipped && (follows_fault || gpu_run->has_failed.load())) return;
             const auto own = [this] { call(); };
             Callback<decltype(own)> work(own);
             work.kind = may_be_skipped ? Kind::kernel : Kind::library;
