@@ -65,7 +65,7 @@ function(add_test_everywhere name target)
 endfunction()
 
 option(ANYLANE_UNITY "Compile each test program as one unit: faster from cold, slower after a change" ON)
-set(ANYLANE_SUITES "math;expression;axis;simd;algorithm;scan;sort;kernel;simulation;image;interop;runtime;ordering;slow;programs;standalone;sim;mpi;api;errors;examples;hardware"
+set(ANYLANE_SUITES "math;expression;axis;simd;algorithm;scan;sort;kernel;simulation;image;interop;runtime;ordering;slow;programs;standalone;sim;races;mpi;api;errors;examples;hardware"
     CACHE STRING "Which tests to build")
 set(ANYLANE_FURTHER_SUITES "" CACHE STRING "Which to build besides")
 list(APPEND ANYLANE_SUITES ${ANYLANE_FURTHER_SUITES})
@@ -174,7 +174,7 @@ if(TARGET test_linalg)
     target_link_libraries(test_linalg PRIVATE anylane::linalg)
 endif()
 
-if(ANYLANE_GPU STREQUAL "SIM" AND simulation IN_LIST ANYLANE_SUITES)
+if(ANYLANE_GPU STREQUAL "SIM" AND simulation IN_LIST ANYLANE_SUITES AND races IN_LIST ANYLANE_SUITES)
     anylane_add_simulator_tests(test_simulation MODES threads blocks DEVICES sim32)
     # test_main would make the devices with a runtime that the sanitizer cannot see, and so bring false races.
     add_library(test_plain_main OBJECT support/main.cpp)
