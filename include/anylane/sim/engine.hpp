@@ -429,8 +429,8 @@ private:
             const Lock lock;
             Work& work = *stream.pending.front();
             host = std::move(work.host);
-            const SharedPtr<Fault>& fault = (work.reports_to != nullptr ? *work.reports_to : stream).fault;
-            host->follows_fault = fault && work.ticket < fault->reported_before;
+            const SharedPtr<Fault>& fault = work.fault_stream(stream).fault;
+            host->follows_fault = fault && fault->reaches(work.ticket);
         }
         tsan::acquire(stream.race_state.clock);
         is_in_callback = true;

@@ -21,6 +21,9 @@ struct Fault {
 
     bool is_reported() const { return reported_before != highest<Ticket>; }
 
+    // Work that is enqueued after the report starts clean.
+    bool reaches(Ticket ticket) const { return ticket < reported_before; }
+
     std::string text;
     const LazyStream* origin;
     Ticket reported_before = highest<Ticket>;
@@ -50,6 +53,7 @@ struct Work {
     }
 
     bool is_on_device() const { return kind == Kind::kernel || kind == Kind::copy; }
+    LazyStream& fault_stream(LazyStream& own) const { return reports_to != nullptr ? *reports_to : own; }
 
     Kind kind;
     Ticket ticket = 0;
@@ -146,7 +150,7 @@ public:
             case Work::Kind::wait:
                 stream.race_state.follow(work.marker->clock);
                 if (const SharedPtr<Fault>& fault = work.marker->fault;
-                    fault && work.ticket < fault->reported_before && !stream.has_unreported_fault())
+                    fault && fault->reaches(work.ticket) && !stream.has_unreported_fault())
                     stream.fault = fault;
                 break;
             case Work::Kind::record:
@@ -232,7 +236,7 @@ private:
         } else {
             run_copy(work.copy, stream.race_state, work.origin);
         }
-        LazyStream& fault_stream = work.reports_to != nullptr ? *work.reports_to : stream;
+        LazyStream& fault_stream = work.fault_stream(stream);
         if (!fault.empty() && !fault_stream.has_unreported_fault())
             fault_stream.fault = share<Fault>(std::move(fault), &fault_stream);
     }
