@@ -1,5 +1,6 @@
 // save_npy: the bytes that NumPy would write, and what becomes of a file that was there.
 #include "files.hpp"
+#include "ordering/held.hpp"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -7,8 +8,6 @@
 #include <unistd.h>
 
 #include <csignal>
-
-#include <thread>
 
 namespace npy_test {
 
@@ -142,7 +141,7 @@ TEST_CASE("a save_npy that fails leaves the old file, and nothing else") {
         writer.host([] { throw al::Error("no values"); });
         al::copy(writer, al::Array(x), x);
         writer.host([] {});  // by which the runtime learns that a GPU's copy has finished
-        while (!writer.is_idle()) std::this_thread::yield();
+        CHECK(test::finishes(writer));
         test::check_error([&] { al::save_npy(path, x); }, {"no values"});
         test::error_of([&] { writer.wait(); });
     }
